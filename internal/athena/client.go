@@ -167,7 +167,7 @@ func (c *Client) stop(ctx context.Context, execution Execution) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopWithin)
 	defer cancel()
 	if _, err := c.api.StopQueryExecution(ctx, &athena.StopQueryExecutionInput{QueryExecutionId: &execution.ID}); err != nil {
-		command := awscli.Command(c.aws.Region, "athena", "stop-query-execution", "--query-execution-id", execution.ID)
+		command := awscli.Command(c.aws.Region, "athena stop-query-execution --query-execution-id %s", execution.ID)
 		return fmt.Errorf("the query may still be running; stop it with: %s: %w", command, err)
 	}
 	c.say(fmt.Sprintf("Stopped Athena query %s: %s.", execution.ID, execution.Cost()))

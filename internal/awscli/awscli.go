@@ -2,6 +2,7 @@
 package awscli
 
 import (
+	"encoding/json"
 	"net/url"
 	"slices"
 	"strings"
@@ -14,13 +15,41 @@ import (
 // globalServices answer the same in every region, so their commands need no --region.
 var globalServices = []string{"iam", "organizations", "route53", "route53domains", "sts", "cloudfront", "configure", "sso"}
 
-// Command writes an "aws" command in which each word stays one literal word. The first word is the service.
-// A regional service gets --region, if the region is known.
-func Command(region string, words ...string) string {
+// Command writes an "aws" command from a form such as "ec2 describe-subnets --subnet-ids %s".
+// Each word "%s" takes the next value, and the values that are left follow the form. A value stays one literal word,
+// so text from events goes in the values. A regional service gets --region, if the region is known.
+func Command(region, form string, values ...string) string {
+	words := strings.Fields(form)
+	for n, word := range words {
+		if word == "%s" {
+			words[n], values = values[0], values[1:]
+		}
+	}
+	words = append(words, values...)
 	if region != "" && NeedsRegion(words) {
-		words = slices.Insert(slices.Clone(words), min(2, len(words)), "--region", region)
+		words = slices.Insert(words, min(2, len(words)), "--region", region)
 	}
 	return logtext.Command(append([]string{"aws"}, words...)...)
+}
+
+// Global is Command for a service that has no regions, such as IAM or Route 53.
+func Global(form string, values ...string) string { return Command("", form, values...) }
+
+// JSON writes a structured argument. The CLI's shorthand would read a comma in a name as another field.
+func JSON(value any) string {
+	text, _ := json.Marshal(value) // Callers pass strings and booleans, and maps and lists of them.
+	return string(text)
+}
+
+// GroupTag is a tag of an Auto Scaling group, as create-or-update-tags takes it.
+func GroupTag(group, key, value string, propagate bool) map[string]any {
+	return map[string]any{
+		"ResourceType":      "auto-scaling-group",
+		"ResourceId":        group,
+		"Key":               key,
+		"Value":             value,
+		"PropagateAtLaunch": propagate,
+	}
 }
 
 // NeedsRegion reports whether the words after "aws" are for a regional service and name no region.

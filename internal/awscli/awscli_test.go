@@ -13,6 +13,10 @@ func TestOnlyRegionalServicesGetARegion(t *testing.T) {
 	assert.Equal(t, "aws kms list-keys --region us-east-2", Command("eu-west-1", "kms", "list-keys", "--region", "us-east-2"))
 }
 
+func TestAValueStaysOneWord(t *testing.T) {
+	assert.Equal(t, "aws iam get-role --role-name 'a; b' --query %s '$(x)'", Global("iam get-role --role-name %s --query %s", "a; b", "%s", "$(x)"))
+}
+
 func TestLinksFollowThePartition(t *testing.T) {
 	assert.Equal(t, "https://console.amazonaws.cn/ec2/home?region=cn-north-1#InstanceDetails:instanceId=i-1", Instance.Link("cn-north-1", "i-1")[0].URL)
 	assert.Equal(t, "https://console.aws.amazon.com/route53/v2/hostedzones#ListRecordSets/Z1", HostedZone.Link("us-east-1", "Z1")[0].URL)

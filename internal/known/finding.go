@@ -164,7 +164,7 @@ func (m Match) step(step Step) incident.Step {
 		prose += " Replace " + logtext.List(slices.Compact(unknown), len(unknown)) + " first."
 	}
 	if words[0] == "aws" {
-		return incident.Do(prose, awscli.Command(m.Capture("region"), words[1:]...))
+		return incident.Do(prose, awscli.Command(m.Capture("region"), "", words[1:]...))
 	}
 	return incident.Do(prose, logtext.Command(words...))
 }

@@ -65,7 +65,9 @@ func (c caller) clusterName() string {
 func (c caller) region() string { return cmp.Or(c.from.Region, "REGION") }
 
 // aws writes a command for the caller's region.
-func (c caller) aws(words ...string) string { return awscli.Command(c.region(), words...) }
+func (c caller) aws(form string, values ...string) string {
+	return awscli.Command(c.region(), form, values...)
+}
 
 // hasPolicies is false for a service, the root user, and a caller that the input does not name.
 func (c caller) hasPolicies() bool { return c.Role() != "" || c.User() != "" }

@@ -3,7 +3,6 @@ package denial
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"hash/crc32"
 	"strings"
@@ -25,20 +24,10 @@ const unknownResource = component.Placeholder
 // grantReads are the reads behind grant.
 var grantReads = []string{"iam:Get*", "iam:List*", "secretsmanager:DescribeSecret"}
 
-func iamCommand(words ...string) string {
-	return awscli.Command("", append([]string{"iam"}, words...)...)
-}
-
 type conditions = map[string]map[string]policy.List
 
 func condition(operator, key string, values ...string) conditions {
 	return conditions{operator: {key: values}}
-}
-
-// asJSON is for the CLI's structured arguments, whose shorthand would read a comma in a name as another field.
-func asJSON(items ...map[string]any) string {
-	raw, _ := json.Marshal(items) // They hold only strings and booleans.
-	return string(raw)
 }
 
 // objectARN matches the ARN of one of the many things that a controller makes and manages.
@@ -139,7 +128,7 @@ func putInline(who caller, statements ...policy.Statement) string {
 	action := strings.NewReplacer(":", "-", "*", "").Replace(statements[0].Action[0])
 	name := fmt.Sprintf("allow-%s-%08x", action, crc32.ChecksumIEEE([]byte(document)))
 	kind, holder, _ := strings.Cut(who.name(), " ")
-	return iamCommand("put-"+kind+"-policy", "--"+kind+"-name", holder, "--policy-name", name, "--policy-document", document)
+	return awscli.Global("iam", "put-"+kind+"-policy", "--"+kind+"-name", holder, "--policy-name", name, "--policy-document", document)
 }
 
 // roleSharers is a sentence, with a space before it, on the service accounts that share the role.
@@ -161,7 +150,7 @@ func (f *finding) verify(statement policy.Statement) {
 	if !r.who.hasPolicies() {
 		return
 	}
-	words := simulation(r)
+	var words []string
 	if resource := r.asked.Resource; resource != "" && resource != "*" {
 		words = append(words, "--resource-arns", resource)
 	} else if len(statement.Resource) > 0 && statement.Resource[0] != "*" {
@@ -175,12 +164,13 @@ func (f *finding) verify(statement policy.Statement) {
 		}
 	}
 	if len(keys) > 0 {
-		words = append(words, "--context-entries", asJSON(keys...))
+		words = append(words, "--context-entries", awscli.JSON(keys))
 	}
 	words = append(words, "--query", "EvaluationResults[].EvalDecision", "--output", "text")
-	f.Do("Verify: this should print allowed.", iamCommand(words...))
+	f.Do("Verify: this should print allowed.", r.simulation(words...))
 }
 
-func simulation(r *request) []string {
-	return []string{"simulate-principal-policy", "--policy-source-arn", r.identity.arn, "--action-names", r.Action}
+func (r *request) simulation(options ...string) string {
+	const form = "iam simulate-principal-policy --policy-source-arn %s --action-names %s"
+	return awscli.Global(form, append([]string{r.identity.arn, r.Action}, options...)...)
 }

@@ -3,6 +3,7 @@ package denial
 import (
 	"cmp"
 
+	"clustertrail/internal/awscli"
 	"clustertrail/shared/cluster"
 	"clustertrail/shared/internal/keypolicy"
 	"clustertrail/shared/internal/platform"
@@ -29,7 +30,8 @@ func (f *finding) grantElsewhere(statements []policy.Statement) bool {
 	case stock != "" && who.Role() != "" && !r.identity.has(lastSegment(stock)):
 		f.Advise("Attach the AWS managed policy %s to %s.", lastSegment(stock), who.name())
 		f.Do("Attach the policy.",
-			iamCommand("attach-role-policy", "--role-name", who.Role(), "--policy-arn", r.arnIn("iam", "", "aws", "policy/"+stock)))
+			awscli.Global("iam attach-role-policy --role-name %s --policy-arn %s",
+				who.Role(), r.arnIn("iam", "", "aws", "policy/"+stock)))
 		f.verify(policy.Statement{})
 	case who.isOperator():
 		f.renewOperator()

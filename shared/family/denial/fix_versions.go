@@ -9,6 +9,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/samber/lo"
 
+	"clustertrail/internal/awscli"
 	"clustertrail/shared/account"
 	"clustertrail/shared/component"
 	"clustertrail/shared/internal/amend"
@@ -57,24 +58,22 @@ func concrete(action string) string { return strings.Replace(action, "*", "From"
 
 // addVersion appends statements to whatever the policy holds when the commands are run.
 func (f *finding) addVersion(ctx context.Context, target account.Policy, statements []policy.Statement) {
-	command := func(operation string, words ...string) string {
-		return iamCommand(append([]string{operation, "--policy-arn", target.ARN}, words...)...)
-	}
 	if spare := spareVersions(ctx, f.r.home(), target.ARN); len(spare) >= maxVersions-1 {
 		f.Do("To use the CLI, first make room: IAM keeps five versions. This deletes the oldest for good.",
-			command("delete-policy-version", "--version-id", spare[len(spare)-1]))
+			awscli.Global("iam delete-policy-version --policy-arn %s --version-id %s", target.ARN, spare[len(spare)-1]))
 	}
-	current := command("get-policy", "--query", "Policy.DefaultVersionId", "--output", "text")
-	get := command("get-policy-version", "--query", "PolicyVersion.Document", "--output", "json")
+	current := awscli.Global("iam get-policy --policy-arn %s --query Policy.DefaultVersionId --output text", target.ARN)
+	get := awscli.Global("iam get-policy-version --policy-arn %s --query PolicyVersion.Document --output json", target.ARN)
 	managed := amend.Policy{
 		Get: get + " \\\n" + `  --version-id "$(` + current + `)"`,
-		Put: command("create-policy-version", "--policy-document", amend.After, "--set-as-default"),
+		Put: awscli.Global("iam create-policy-version --policy-arn %s --policy-document %s --set-as-default",
+			target.ARN, amend.After),
 	}
 	f.Do("Or add it as a new default version of "+target.Name+"."+policySharers(ctx, f.r, target), managed.Adding(statements...)...)
 }
 
 func setDefaultVersion(policyARN, version string) string {
-	return iamCommand("set-default-policy-version", "--policy-arn", policyARN, "--version-id", version)
+	return awscli.Global("iam set-default-policy-version --policy-arn %s --version-id %s", policyARN, version)
 }
 
 // spareVersions returns the ids of a managed policy's versions besides the default one, newest first.

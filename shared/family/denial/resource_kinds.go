@@ -98,7 +98,7 @@ func policyOf(resource, region string) (amend.Policy, bool) {
 		for i, word := range words {
 			words[i] = cmp.Or(values[word], word)
 		}
-		return awscli.Command(cmp.Or(parsed.Region, region), words...)
+		return awscli.Command(cmp.Or(parsed.Region, region), "", words...)
 	}
 	editable := amend.Policy{Get: command(kind.get + " --output text"), Put: command(kind.put)}
 	if parsed.Service == "sqs" {

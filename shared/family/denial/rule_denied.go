@@ -117,8 +117,8 @@ func (f *finding) adviseFindingOut() {
 	case fromEC2 && !r.Named:
 		f.Do("If the error has an encoded message, decode it and give the result to clustertrail explain."+
 			lo.Ternary(r.Encoded == "", " Replace MESSAGE with the whole of it.", ""),
-			awscli.Command("", "sts", "decode-authorization-message", "--encoded-message="+cmp.Or(r.Encoded, "MESSAGE"),
-				"--query", "DecodedMessage", "--output", "text"))
+			awscli.Global("sts decode-authorization-message %s --query DecodedMessage --output text",
+				"--encoded-message="+cmp.Or(r.Encoded, "MESSAGE")))
 	case !fromEC2 && r.who.Principal == "":
 		f.Do("Run this where the error came from, to see who calls. A pod with no role of its own uses the node's.",
 			"aws sts get-caller-identity")
@@ -133,6 +133,6 @@ func (f *finding) adviseFindingOut() {
 		f.Do("Give the error in the caller's own log to clustertrail explain. It often says more than CloudTrail.")
 	}
 	if r.Action != webIdentityAction && r.Action != "" && r.who.hasPolicies() {
-		f.Do("Try the simulator, which also takes service control policies into account.", iamCommand(simulation(r)...))
+		f.Do("Try the simulator, which also takes service control policies into account.", r.simulation())
 	}
 }

@@ -140,8 +140,8 @@ func admitToEndpoint(ctx context.Context, r *request, id string) (commands []str
 		statement.Condition = condition("ArnEquals", "aws:PrincipalArn", r.identity.arn)
 	}
 	return amend.Policy{
-		Get: r.who.aws("ec2", "describe-vpc-endpoints", "--vpc-endpoint-ids", id,
+		Get: r.who.aws("ec2 describe-vpc-endpoints --vpc-endpoint-ids %s", id,
 			"--query", "VpcEndpoints[0].PolicyDocument", "--output", "text"),
-		Put: r.who.aws("ec2", "modify-vpc-endpoint", "--vpc-endpoint-id", id, "--policy-document", amend.After),
+		Put: r.who.aws("ec2 modify-vpc-endpoint --vpc-endpoint-id %s --policy-document %s", id, amend.After),
 	}.Adding(statement)
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"strings"
 
+	"clustertrail/internal/awscli"
 	"clustertrail/shared/account"
 	"clustertrail/shared/incident"
 	"clustertrail/shared/rule"
@@ -61,7 +62,7 @@ func checkLinkedRole(ctx context.Context, r *request) (findings, error) {
 	f.Say("The account needs the service-linked role of %s, and the caller may not create it.", cmp.Or(service, "a service"))
 	f.Advise("Create the service-linked role once. The caller needs no new permission.")
 	f.Do("Run this as an administrator of the account.",
-		iamCommand("create-service-linked-role", "--aws-service-name", cmp.Or(service, "SERVICE")))
+		awscli.Global("iam create-service-linked-role --aws-service-name %s", cmp.Or(service, "SERVICE")))
 	switch err := findLinkedRole(ctx, r); {
 	case account.NotFound(err):
 		f.Cite("The account has no role %s.", name)

@@ -100,10 +100,7 @@ func addTag(r *request, allow policy.Match) incident.Step {
 	for _, c := range allow.Failed {
 		_, key, isTag := strings.Cut(c.Key, ":ResourceTag/")
 		if group != "" && isTag && c.Operator == "StringEquals" && len(c.Values) > 0 {
-			tags = append(tags, map[string]any{
-				"ResourceId": group, "ResourceType": "auto-scaling-group", "Key": key,
-				"Value": c.Values[0], "PropagateAtLaunch": false,
-			})
+			tags = append(tags, awscli.GroupTag(group, key, c.Values[0], false))
 		}
 	}
 	if len(tags) == 0 {
@@ -111,7 +108,8 @@ func addTag(r *request, allow policy.Match) incident.Step {
 			"and a ResourceTag on the resource.")
 	}
 	return incident.Do("If the caller should manage this group, tag it.",
-		awscli.Command(r.readerOf(r.asked.Resource).Region, "autoscaling", "create-or-update-tags", "--tags", asJSON(tags...)))
+		awscli.Command(r.readerOf(r.asked.Resource).Region, "autoscaling create-or-update-tags --tags %s",
+			awscli.JSON(tags)))
 }
 
 var resourceMismatch = denialRule{

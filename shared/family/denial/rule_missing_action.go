@@ -77,7 +77,7 @@ func oneOfSuspects(r *request) *finding {
 		suspects = append(suspects, action+labelled(", which is new in ", c.AddedIn(action)))
 		_, name := splitAction(action)
 		files = append(files, name+".json")
-		lookups = append(lookups, awscli.Command(r.who.from.Region, "cloudtrail", "lookup-events", "--max-items", "50",
+		lookups = append(lookups, awscli.Command(r.who.from.Region, "cloudtrail lookup-events --max-items 50",
 			"--lookup-attributes", "AttributeKey=EventName,AttributeValue="+name)+" > "+name+".json")
 	}
 	f := r.finding(incident.Possible)
@@ -116,7 +116,7 @@ func (f *finding) offerUndo(ctx context.Context) error {
 			kind = strings.ToLower(strings.TrimSuffix(kind, "Policy"))
 			f.Cite("%s detached %s, which allows it.", change.By, name)
 			f.doFirst("If detaching "+name+" was a mistake, attach it again, and skip the rest.",
-				iamCommand("attach-"+kind+"-policy", "--"+kind+"-name", change.Resource, "--policy-arn", change.Policy))
+				awscli.Global("iam", "attach-"+kind+"-policy", "--"+kind+"-name", change.Resource, "--policy-arn", change.Policy))
 		} else if version := replacedVersion(ctx, r, change); version != "" {
 			f.Cite("%s replaced the default version of %s, whose %s allows it.", change.By, name, version)
 			f.doFirst("If the change to "+name+" was a mistake, go back to "+version+

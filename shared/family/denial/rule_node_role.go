@@ -123,8 +123,8 @@ func (f *finding) giveOwnRole(prepared binding) {
 	if who.from.Cluster == nil || platform.Of(who.from.Cluster).EKSAPI {
 		f.Do("Or, for Pod Identity, add an association. The role must trust pods.eks.amazonaws.com, "+
 			"and the agent must run on the node.",
-			who.aws("eks", "create-pod-identity-association", "--cluster-name", who.clusterName(),
-				"--namespace", namespace, "--service-account", name, "--role-arn", role))
+			who.aws("eks create-pod-identity-association --cluster-name %s --namespace %s --service-account %s --role-arn %s",
+				who.clusterName(), namespace, name, role))
 	}
 	f.Do("Restart the pods: they get their credentials when they start.",
 		logtext.Command("kubectl", "-n", namespace, "delete", "pods", "--field-selector", "spec.serviceAccountName="+name))

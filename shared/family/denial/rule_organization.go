@@ -58,7 +58,7 @@ func checkOrganization(ctx context.Context, r *request, ruleID string) (findings
 		f.Do(ask + "The policy may be attached to the account, to a unit above it, or to the root.")
 	} else {
 		f.Do(ask+"They can read the policy in the management account.",
-			awscli.Command("", "organizations", "describe-policy", "--policy-id", id))
+			awscli.Global("organizations describe-policy --policy-id %s", id))
 	}
 	return f.FoundDespite(err)
 }

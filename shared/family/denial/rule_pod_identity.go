@@ -37,7 +37,7 @@ func checkPodIdentityTrust(ctx context.Context, r *request) (findings, error) {
 	f.Say("The role of the pod's Pod Identity association does not trust %s for both sts:AssumeRole and sts:TagSession. "+
 		"The node's role is not at fault.", podIdentityService)
 	f.Do("Find the association of the pod's service account. Describe it to see its role, and use that for ROLE below.",
-		r.who.aws("eks", "list-pod-identity-associations", "--cluster-name", cmp.Or(r.Params.Cluster, r.who.clusterName())))
+		r.who.aws("eks list-pod-identity-associations --cluster-name %s", cmp.Or(r.Params.Cluster, r.who.clusterName())))
 	f.addTrust("ROLE", podIdentityTrust)
 	return f.FoundDespite(err)
 }

@@ -36,7 +36,7 @@ func checkPublicAccess(ctx context.Context, r *request) (findings, error) {
 	f.Advise("Make the %s not public. No Allow helps.", what)
 	f.Do("Name the accounts or roles that need access. To serve files to everyone, put CloudFront in front of the bucket.")
 	f.Do("If the bucket must be public, ask its owner to turn off "+setting+". This shows the bucket's own settings.",
-		r.who.aws("s3api", "get-public-access-block", "--bucket", cmp.Or(bucket, "BUCKET")))
+		r.who.aws("s3api get-public-access-block --bucket %s", cmp.Or(bucket, "BUCKET")))
 	if bucket == "" {
 		return f.Found()
 	}

@@ -95,7 +95,8 @@ func secretUnderManagedKey(r *request) *finding {
 	f.Do("In the secret's account, pick or create a KMS key. Use its ARN for KEY_ARN below.")
 	f.Then(keypolicy.Admit(region, "KEY_ARN", keypolicy.Use(cmp.Or(r.identity.arn, unknownResource), "kms:Decrypt")))
 	f.Do("Encrypt the secret with that key.",
-		awscli.Command(region, "secretsmanager", "update-secret", "--secret-id", cmp.Or(secret, "SECRET_ARN"), "--kms-key-id", "KEY_ARN"))
+		awscli.Command(region, "secretsmanager update-secret --secret-id %s --kms-key-id KEY_ARN",
+			cmp.Or(secret, "SECRET_ARN")))
 	f.Do("In the caller's account, allow kms:Decrypt on that key to " + r.who.name() + ".")
 	f.askIfIntended()
 	return f

@@ -7,6 +7,7 @@ import (
 
 	"github.com/samber/lo"
 
+	"clustertrail/internal/awscli"
 	"clustertrail/internal/draft"
 	"clustertrail/shared/cluster"
 	"clustertrail/shared/incident"
@@ -76,12 +77,11 @@ func investigate(who caller, seen origins, since time.Time) incident.Fix {
 	}
 	var lookups []string
 	for _, name := range names {
-		words := []string{"cloudtrail", "lookup-events", "--lookup-attributes",
-			asJSON(map[string]any{"AttributeKey": "Username", "AttributeValue": name})}
+		values := []string{awscli.JSON([]map[string]string{{"AttributeKey": "Username", "AttributeValue": name}})}
 		if !since.IsZero() {
-			words = append(words, "--start-time", since.Add(-time.Hour).Format(time.RFC3339))
+			values = append(values, "--start-time", since.Add(-time.Hour).Format(time.RFC3339))
 		}
-		lookups = append(lookups, who.aws(words...))
+		lookups = append(lookups, who.aws("cloudtrail lookup-events --lookup-attributes", values...))
 	}
 	return draft.Fix("Do not grant anything. Find out who made the calls, and what else those sessions did.",
 		find,
@@ -103,8 +103,8 @@ func revoke(who caller) incident.Step {
 		Resource:  policy.List{"*"},
 		Condition: condition("DateLessThan", "aws:TokenIssueTime", "NOW"),
 	}), "NOW")
-	put := iamCommand("put-role-policy", "--role-name", who.Role(), "--policy-name",
-		"AWSRevokeOlderSessions", "--policy-document")
+	put := awscli.Global("iam put-role-policy --role-name %s --policy-name AWSRevokeOlderSessions --policy-document",
+		who.Role())
 	return incident.Do(unexplained+"isolate the workload, then revoke the role's sessions. "+
 		"All users of the role lose theirs too.",
 		put+" "+logtext.Quote(before)+`"$(date -u +%Y-%m-%dT%H:%M:%SZ)"`+logtext.Quote(after))

@@ -8,6 +8,7 @@ import (
 
 	"github.com/samber/lo"
 
+	"clustertrail/internal/awscli"
 	"clustertrail/shared/account"
 	"clustertrail/shared/cluster"
 	"clustertrail/shared/incident"
@@ -98,7 +99,8 @@ func checkProvider(ctx context.Context, r *request) (findings, error) {
 	f.Blame(incident.OIDCProvider(who.Account, who.Issuer))
 	f.Advise("Create an IAM OIDC provider for that issuer in the role's account.")
 	f.Do("Run this in the role's account.",
-		iamCommand("create-open-id-connect-provider", "--url", "https://"+issuer, "--client-id-list", who.audience()))
+		awscli.Global("iam create-open-id-connect-provider --url %s --client-id-list %s",
+			"https://"+issuer, who.audience()))
 	if platform.Of(who.from.Cluster).EKSAPI {
 		f.Do("Or use eksctl, if the role is in the cluster's account.", logtext.Command("eksctl", "utils",
 			"associate-iam-oidc-provider", "--cluster", who.clusterName(), "--region", who.region(), "--approve"))
@@ -127,7 +129,7 @@ func checkAudience(ctx context.Context, r *request) (findings, error) {
 	f.shareIfKnown(trustID, cluster.AccountOf(who.Principal), lastSegment(who.Principal))
 	f.Blame(incident.OIDCProvider(who.Account, who.Issuer))
 	f.Advise("Add %s to the provider's client ids.", audience)
-	f.Do(prose, iamCommand("add-client-id-to-open-id-connect-provider",
+	f.Do(prose, awscli.Global("iam add-client-id-to-open-id-connect-provider",
 		"--open-id-connect-provider-arn", cmp.Or(provider, "PROVIDER_ARN"), "--client-id", audience))
 	return f.Found()
 }

@@ -87,23 +87,19 @@ func changeCommands(zone string, all []edit) []string {
 	var commands []string
 	for _, lines := range batches {
 		batch := logtext.Quote(`{"Changes":[` + "\n" + strings.Join(lines, ",\n") + "\n]}")
-		commands = append(commands, route53("change-resource-record-sets")+" --hosted-zone-id "+zone+" --change-batch "+batch)
+		commands = append(commands, "aws route53 change-resource-record-sets --hosted-zone-id "+zone+" --change-batch "+batch)
 	}
 	return commands
 }
 
-func route53(words ...string) string {
-	return awscli.Command("", append([]string{"route53"}, words...)...)
-}
-
 // inZonesOf is a command for each zone that could hold a name. The zone's id goes after the last word.
-func inZonesOf(name string, known []account.Zone, words ...string) string {
+func inZonesOf(name string, known []account.Zone, form string, values ...string) string {
 	if len(known) == 1 {
-		return route53(append(words, known[0].ID)...)
+		return awscli.Global(form, append(values, known[0].ID)...)
 	}
 	query := "HostedZones[?ends_with('." + name + ".', join('', ['.', Name]))].Id"
-	list := route53("list-hosted-zones", "--query", query, "--output", "text")
-	return "for zone in $(" + list + "); do " + route53(words...) + ` "$zone"; done`
+	list := awscli.Global("route53 list-hosted-zones --query %s --output text", query)
+	return "for zone in $(" + list + "); do " + awscli.Global(form, values...) + ` "$zone"; done`
 }
 
 // vpcArgument is a VPC as the route53 commands take it.
@@ -142,10 +138,10 @@ func rebuild(c *clusterDNS, zone account.Zone, restored []account.Record) incide
 		}
 	}
 	const newZone = `"${ZONE##*/}"`
-	create := route53("create-hosted-zone", "--name", zone.Name)
+	create := awscli.Global("route53 create-hosted-zone --name %s", zone.Name)
 	last := incident.Do(
 		"A new zone has new name servers. Give these to the registrar, or put them in the parent zone's NS record:",
-		route53("get-hosted-zone")+" --id "+newZone+" --query DelegationSet.NameServers")
+		"aws route53 get-hosted-zone --id "+newZone+" --query DelegationSet.NameServers")
 	if zone.Private {
 		create += " --vpc " + logtext.Quote(vpcArgument(c.region(), c.VPC))
 		create += " --hosted-zone-config Comment=Restored,PrivateZone=true"
@@ -155,7 +151,7 @@ func rebuild(c *clusterDNS, zone account.Zone, restored []account.Record) incide
 	if zone.Private && zone.Name == c.Domain {
 		tags := logtext.Command("Key="+cluster.OwnershipTag+c.ID+",Value=owned", "Key=Name,Value="+c.ID+cluster.InternalAPI)
 		commands = append(commands,
-			route53("change-tags-for-resource", "--resource-type", "hostedzone")+" --resource-id "+newZone+" --add-tags "+tags)
+			"aws route53 change-tags-for-resource --resource-type hostedzone --resource-id "+newZone+" --add-tags "+tags)
 	}
 	steps := []incident.Step{incident.Do("Check the name, and create the zone:", commands...)}
 	if len(restore) > 0 {

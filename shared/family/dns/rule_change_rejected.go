@@ -198,5 +198,5 @@ func showRecords(c *clusterDNS, name, zoneID string) incident.Step {
 	}
 	query := "ResourceRecordSets[?Name=='" + strings.ReplaceAll(name, "*", `\052`) + ".']"
 	return incident.Do("See what the zone holds under that name:",
-		inZonesOf(name, known, "list-resource-record-sets", "--query", query, "--hosted-zone-id"))
+		inZonesOf(name, known, "route53 list-resource-record-sets --query %s --hosted-zone-id", query))
 }

@@ -105,8 +105,8 @@ func repairDangling(c *clusterDNS, pointing records) incident.Fix {
 	case endpointOf(pointing[0].Host()) != "":
 		return draft.Fix("Get the control plane's VPC endpoint created again. Nodes cannot reach the API without it.",
 			incident.Do("The control plane operator creates the endpoint and updates the records. See whether it has:",
-				awscli.Command(c.region(), "ec2", "describe-vpc-endpoints", "--filters",
-					"Name=vpc-id,Values="+c.VPC, "Name=tag-key,Values=AWSEndpointService")),
+				awscli.Command(c.region(), "ec2 describe-vpc-endpoints --filters %s Name=tag-key,Values=AWSEndpointService",
+					"Name=vpc-id,Values="+c.VPC)),
 			"If not, look for denied calls by its role. On ROSA, open a Red Hat support case. "+
 				"On HyperShift, read the conditions of the cluster's AWSEndpointService in the management cluster.",
 			"Exclude endpoints with the tag AWSEndpointService from the clean-up that deleted it.")

@@ -8,6 +8,7 @@ import (
 
 	"github.com/samber/lo"
 
+	"clustertrail/internal/awscli"
 	"clustertrail/internal/draft"
 	"clustertrail/shared/account"
 	"clustertrail/shared/cluster"
@@ -252,7 +253,8 @@ func (d delegation) delegate() incident.Step {
 	}
 	switch {
 	case len(d.servers) == 0:
-		return incident.Do(prose, route53("get-hosted-zone", "--id", d.zone.ID, "--query", "DelegationSet.NameServers"))
+		return incident.Do(prose, awscli.Global("route53 get-hosted-zone --id %s --query DelegationSet.NameServers",
+			d.zone.ID))
 	case d.parent.ID == "" || lo.Some(d.inParent, d.servers):
 		return incident.Do(prose, d.servers...)
 	}

@@ -124,11 +124,12 @@ func unassociated(c *clusterDNS, zone account.Zone, vpcs []string) fault {
 		f.Summary += " Its names do not resolve there, unless a Route 53 Profile brings the zone in."
 		f.doubt("Route 53 Profiles were not checked, and no event or log shows the VPC losing the zone.")
 		f.Do("See whether the VPC has a Profile. If one holds the zone, nothing is wrong:",
-			awscli.Command(c.region(), "route53profiles", "list-profile-associations", "--resource-id", vpc))
+			awscli.Command(c.region(), "route53profiles list-profile-associations --resource-id %s", vpc))
 	}
 	f.Advise("Associate %s with zone %s.", vpc, zone.ID)
 	f.Do("Associate the VPC:",
-		route53("associate-vpc-with-hosted-zone", "--hosted-zone-id", zone.ID, "--vpc", vpcArgument(c.region(), vpc)))
+		awscli.Global("route53 associate-vpc-with-hosted-zone --hosted-zone-id %s --vpc %s",
+			zone.ID, vpcArgument(c.region(), vpc)))
 	f.Do("If Terraform manages the zone, its next run removes the VPC again. List the VPC on the zone, or add this to it:",
 		"lifecycle { ignore_changes = [vpc] }")
 	return f

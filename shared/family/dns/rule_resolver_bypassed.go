@@ -98,7 +98,8 @@ func forwardedAway(c *clusterDNS, inForce []types.ResolverRule, vpc string, zone
 		}
 		f.Advise("Disassociate rule %s from %s, or narrow it to names that the zone does not hold.", id, vpc)
 		f.Do("If nothing in the VPC needs the rule, disassociate it:",
-			awscli.Command(c.region(), "route53resolver", "disassociate-resolver-rule", "--resolver-rule-id", id, "--vpc-id", vpc))
+			awscli.Command(c.region(), "route53resolver disassociate-resolver-rule --resolver-rule-id %s --vpc-id %s",
+				id, vpc))
 		f.Do("Otherwise replace it with rules for only the names that those servers hold. " +
 			"Or make them forward " + zone.Name + " to an inbound endpoint of the VPC.")
 		faults = append(faults, f)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/samber/lo"
 
+	"clustertrail/internal/awscli"
 	"clustertrail/internal/draft"
 	"clustertrail/shared/account"
 	"clustertrail/shared/cluster"
@@ -166,7 +167,8 @@ func shadowed(ctx context.Context, c *clusterDNS, zone account.Zone, vpc string,
 	// Route 53 refuses to take a zone's last VPC off it.
 	if reach, _ := c.Reader.ZoneReach(ctx, zone.ID); len(reach.VPCs) > 1 {
 		f.Do("Or, if this VPC does not need the zone, disassociate it:",
-			route53("disassociate-vpc-from-hosted-zone", "--hosted-zone-id", zone.ID, "--vpc", vpcArgument(c.region(), vpc)))
+			awscli.Global("route53 disassociate-vpc-from-hosted-zone --hosted-zone-id %s --vpc %s",
+				zone.ID, vpcArgument(c.region(), vpc)))
 	}
 	return f
 }

@@ -159,13 +159,13 @@ func (q question) adviseChecks(f *fault) {
 	}
 	if q.private {
 		f.Do("Check that the private zone lists the VPC that asked, and holds the record:",
-			inZonesOf(q.Name, q.inPrivate.zones(), "get-hosted-zone", "--id"),
-			inZonesOf(q.Name, q.inPrivate.zones(), "list-resource-record-sets", "--hosted-zone-id"))
+			inZonesOf(q.Name, q.inPrivate.zones(), "route53 get-hosted-zone --id"),
+			inZonesOf(q.Name, q.inPrivate.zones(), "route53 list-resource-record-sets --hosted-zone-id"))
 		f.Do("From a host in a VPC that should have the zone, ask its resolver:", askThere)
 		return
 	}
 	f.Do("Compare the name servers in public DNS with those of the hosted zone. If they are missing or differ, that is the cause:",
-		logtext.Command("dig", "NS", q.base, "+trace"), inZonesOf(q.Name, q.inPublic.zones(), "get-hosted-zone", "--id"))
+		logtext.Command("dig", "NS", q.base, "+trace"), inZonesOf(q.Name, q.inPublic.zones(), "route53 get-hosted-zone --id"))
 	f.Do("On the host that failed, ask its resolver and a public one. "+
 		"If only the public one answers, look for a private zone or a forwarding rule:", askThere, ask+" @1.1.1.1")
 }

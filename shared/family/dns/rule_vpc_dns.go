@@ -56,7 +56,8 @@ func switchedOff(c *clusterDNS, view privateView, off []vpcAttribute) fault {
 		f.Cite("%s of %s is false.", attribute.name, view.vpc)
 		f.Ties.Explains = append(f.Ties.Explains, incident.VPCAttribute(view.vpc, attribute.name))
 		f.Do("Switch "+attribute.name+" on:",
-			awscli.Command(c.region(), "ec2", "modify-vpc-attribute", "--vpc-id", view.vpc, attribute.flag, `{"Value":true}`))
+			awscli.Command(c.region(), "ec2 modify-vpc-attribute --vpc-id %s %s %s",
+				view.vpc, attribute.flag, `{"Value":true}`))
 	}
 	for _, zone := range view.zones {
 		f.names = appendNew(f.names, c.records.in(zone).names()...)

@@ -45,9 +45,9 @@ func wordCapacity(ctx context.Context, t *target) (f finding) {
 		strategy := cmp.Or(aws.ToString(distribution.SpotAllocationStrategy), "lowest-price")
 		f.Cite("Its Spot allocation strategy is %s.", strategy)
 		if strategy != "price-capacity-optimized" && t.nodegroup == "" {
-			f.Do("Use the price-capacity-optimized allocation strategy.", t.aws(
-				"autoscaling", "update-auto-scaling-group", "--auto-scaling-group-name", t.Pool.Group(),
-				"--mixed-instances-policy", `{"InstancesDistribution":{"SpotAllocationStrategy":"price-capacity-optimized"}}`))
+			f.Do("Use the price-capacity-optimized allocation strategy.",
+				t.aws("autoscaling update-auto-scaling-group --auto-scaling-group-name %s --mixed-instances-policy %s",
+					t.Pool.Group(), `{"InstancesDistribution":{"SpotAllocationStrategy":"price-capacity-optimized"}}`))
 		}
 	}
 	t.viaNodegroup(&f, "Its types and subnets are fixed, so replace it with a wider one.")
@@ -127,9 +127,9 @@ func (t *target) fullSubnets(subnets []string) (f finding) {
 	}
 	t.viaNodegroup(&f, "Its subnets are fixed, so replace it with one that has the new subnets.")
 	if len(subnets) > 0 {
-		f.Do("See what holds the addresses.", t.aws(
-			"ec2", "describe-network-interfaces", "--filters", "Name=subnet-id,Values="+f.Resource,
-			"--query", "NetworkInterfaces[].[Status,length(PrivateIpAddresses),Description]", "--output", "table"))
+		const query = "NetworkInterfaces[].[Status,length(PrivateIpAddresses),Description]"
+		f.Do("See what holds the addresses.",
+			t.aws("ec2 describe-network-interfaces --filters %s --query %s --output table", "Name=subnet-id,Values="+f.Resource, query))
 	}
 	t.share(&f, subnetFullID)
 	return f

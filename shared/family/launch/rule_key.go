@@ -172,13 +172,13 @@ func (t *target) checkAccess(ctx context.Context, name string, described kms.Key
 }
 
 func (t *target) enable(key string, state kms.KeyState) incident.Step {
-	enable := t.aws("kms", "enable-key", "--key-id", key)
+	enable := t.aws("kms enable-key --key-id %s", key)
 	switch state {
 	case kms.KeyStateDisabled:
 		return incident.Do("Enable it.", enable)
 	case kms.KeyStatePendingDeletion:
 		return incident.Do("Cancel its deletion, which leaves it disabled, and enable it.",
-			t.aws("kms", "cancel-key-deletion", "--key-id", key), enable)
+			t.aws("kms cancel-key-deletion --key-id %s", key), enable)
 	}
 	return incident.Do("Restore its key material or key store, or name another key in a new version of the launch template.")
 }
@@ -187,11 +187,11 @@ func (t *target) enable(key string, state kms.KeyState) incident.Step {
 func (t *target) findKey(ctx context.Context) []incident.Step {
 	steps := []incident.Step{incident.Do("If the block device mappings name no key, "+
 		"it is the AMI's or the account's default. See the default.",
-		t.aws("ec2", "get-ebs-default-kms-key-id"))}
+		t.aws("ec2 get-ebs-default-kms-key-id"))}
 	if version, _ := t.Template(ctx, t.r); version.LaunchTemplateData.ImageId != nil {
 		steps = append(steps, incident.Do("Find the AMI's snapshots. describe-snapshots shows their keys.",
-			t.aws("ec2", "describe-images", "--image-ids", *version.LaunchTemplateData.ImageId, "--query",
-				"Images[].BlockDeviceMappings[].Ebs")))
+			t.aws("ec2 describe-images --image-ids %s --query Images[].BlockDeviceMappings[].Ebs",
+				*version.LaunchTemplateData.ImageId)))
 	}
 	return steps
 }

@@ -74,9 +74,9 @@ func wordQuota(ctx context.Context, t *target) (f finding) {
 		prose += " Replace " + draft.All(blanks) + " first."
 		query := "Quotas[?contains(QuotaName, '" + option + "')].[QuotaCode,Value,QuotaName]"
 		f.Do("Find the quota's code and value.",
-			t.aws("service-quotas", "list-service-quotas", "--service-code", "ec2", "--query", query, "--output", "table"))
+			t.aws("service-quotas list-service-quotas --service-code ec2 --query %s --output table", query))
 	}
-	f.Do(prose, t.aws("service-quotas", "request-service-quota-increase", "--service-code", "ec2", "--quota-code", code,
-		"--desired-value", value))
+	f.Do(prose, t.aws("service-quotas request-service-quota-increase --service-code ec2 --quota-code %s --desired-value %s",
+		code, value))
 	return f
 }

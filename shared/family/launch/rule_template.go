@@ -137,15 +137,15 @@ func wordOtherFailure(_ context.Context, t *target) (f finding) {
 		f.Do("Read the conditions of the NodeClaims and node classes.", "kubectl describe nodeclaims,ec2nodeclasses")
 	case t.writer == machineAPI:
 		f.Advise("Correct what AWS names, in the machine set or in the Machine API's credentials.")
-		f.Do("Find the RunInstances call in CloudTrail, which has the full error.", t.aws("cloudtrail", "lookup-events",
-			"--lookup-attributes", "AttributeKey=EventName,AttributeValue=RunInstances", "--max-items", "5"))
+		f.Do("Find the RunInstances call in CloudTrail, which has the full error.",
+			t.aws("cloudtrail lookup-events --lookup-attributes AttributeKey=EventName,AttributeValue=RunInstances --max-items 5"))
 	case t.Pool.Group() == "":
 		f.Advise("Correct what AWS names. The group's activity history has the full error.")
-		f.Do("List the latest activities of all groups.", t.aws("autoscaling", "describe-scaling-activities", "--max-items", "10"))
+		f.Do("List the latest activities of all groups.", t.aws("autoscaling describe-scaling-activities --max-items 10"))
 	default:
 		f.Advise("Read the group's activity history.")
 		f.Do("List its latest activities.",
-			t.aws("autoscaling", "describe-scaling-activities", "--auto-scaling-group-name", t.Pool.Group(), "--max-items", "10"))
+			t.aws("autoscaling describe-scaling-activities --auto-scaling-group-name %s --max-items 10", t.Pool.Group()))
 	}
 	return f
 }

@@ -99,7 +99,9 @@ func (t *target) isSpot() bool { return strings.Contains(strings.ToLower(t.failu
 
 func (t *target) region() string { return cmp.Or(t.r.Region, lo.FromPtr(t.Cluster).Region) }
 
-func (t *target) aws(words ...string) string { return awscli.Command(t.region(), words...) }
+func (t *target) aws(form string, values ...string) string {
+	return awscli.Command(t.region(), form, values...)
+}
 
 // definition is where people set what is launched.
 func (t *target) definition(karpenterKind string) string {

@@ -167,8 +167,8 @@ func (m missingRoute) repair(region string) incident.Step {
 		verb = "replace-route"
 	case m.wanted.Propagated:
 		return incident.Do("Turn on route propagation in "+table+":",
-			awscli.Command(region, "ec2", "enable-vgw-route-propagation", "--route-table-id", table, "--gateway-id", target))
+			awscli.Command(region, "ec2 enable-vgw-route-propagation --route-table-id %s --gateway-id %s", table, target))
 	}
 	return incident.Do(fmt.Sprintf("Route %s in %s:", destination, table), awscli.Command(region,
-		"ec2", verb, "--route-table-id", table, destinationFlag, destination.String(), targetFlags[m.wanted.Kind()], target))
+		"ec2 "+verb+" --route-table-id", table, destinationFlag, destination.String(), targetFlags[m.wanted.Kind()], target))
 }

@@ -1,7 +1,6 @@
 package node
 
 import (
-	"encoding/json"
 	"errors"
 	"time"
 
@@ -22,12 +21,6 @@ func optional(err error) error {
 		return nil
 	}
 	return err
-}
-
-// asJSON writes strings, and maps and lists of them, for a command or a document.
-func asJSON(value any) string {
-	text, _ := json.Marshal(value) // Such values always encode.
-	return string(text)
 }
 
 // recallFor is how long a conclusion that took many reads serves further instances of the same kind.

@@ -10,6 +10,7 @@ import (
 	eks "github.com/aws/aws-sdk-go-v2/service/eks/types"
 	"github.com/samber/lo"
 
+	"clustertrail/internal/awscli"
 	"clustertrail/internal/draft"
 	"clustertrail/shared/incident"
 	"clustertrail/shared/internal/nodespec"
@@ -73,7 +74,7 @@ func checkPublicAccess(ctx context.Context, t *target) ([]finding, error) {
 	f.Advise("Turn the private endpoint on, or add %s/32 to publicAccessCidrs.", addresses[0])
 	access := map[string]any{"endpointPrivateAccess": true, "endpointPublicAccess": true, "publicAccessCidrs": admitted}
 	f.Do("Turn it on, so that nodes no longer depend on the list. The cluster's security group must admit them on 443.",
-		t.aws("eks update-cluster-config --name %s --resources-vpc-config %s", t.cluster.Name, asJSON(access)))
+		t.aws("eks update-cluster-config --name %s --resources-vpc-config %s", t.cluster.Name, awscli.JSON(access)))
 	f.Blame(append(nodespec.EC2Refs(out.table.ID, out.Target), t.clusterRef())...)
 	f.Share(publicCIDRsID, t.cluster.Key())
 	return f.Found()

@@ -11,6 +11,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/samber/lo"
 
+	"clustertrail/internal/awscli"
 	"clustertrail/internal/draft"
 	"clustertrail/shared/cluster"
 	"clustertrail/shared/incident"
@@ -214,8 +215,7 @@ func (t *target) adviseOnGroupTag(ctx context.Context, f *draft.Finding, key str
 			f.Cite("The group has the tag, but with PropagateAtLaunch off.")
 		}
 	}
-	tag := map[string]any{"ResourceId": name, "ResourceType": "auto-scaling-group", "Key": key, "Value": "owned",
-		"PropagateAtLaunch": true}
+	tag := awscli.GroupTag(name, key, "owned", true)
 	f.Fix.Steps = []incident.Step{incident.Do("Have the group tag what it launches. Then terminate the failed instances.",
-		t.aws("autoscaling create-or-update-tags --tags", asJSON([]any{tag})))}
+		t.aws("autoscaling create-or-update-tags --tags", awscli.JSON([]any{tag})))}
 }

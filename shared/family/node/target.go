@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/samber/lo"
@@ -150,15 +149,9 @@ func (t *target) templateRefs(ctx context.Context) []incident.Ref {
 	return append(refs, nodespec.TemplateRefs(t.r, original)...)
 }
 
-// aws writes a command. Each word "%s" takes the next value, and the values that are left follow it. A value stays one word.
-func (t *target) aws(command string, values ...string) string {
-	words := strings.Fields(command)
-	for n, word := range words {
-		if word == "%s" {
-			words[n], values = values[0], values[1:]
-		}
-	}
-	return awscli.Command(lo.FromPtr(t.cluster).Region, append(words, values...)...)
+// aws writes a command for the cluster's region.
+func (t *target) aws(form string, values ...string) string {
+	return awscli.Command(lo.FromPtr(t.cluster).Region, form, values...)
 }
 
 func (t *target) readConsoleStep(id string) incident.Step {

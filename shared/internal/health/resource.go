@@ -111,12 +111,12 @@ func readResources(ctx context.Context, reader *account.Reader, described eks.Cl
 
 // command is an "aws eks" command about the resource.
 func (r *resource) command(verb string, more ...string) string {
-	words := []string{"eks", verb + "-cluster", "--name", r.name}
-	if noun, isPart := map[kind]string{addonKind: "addon", nodeGroupKind: "nodegroup",
-		fargateKind: "fargate-profile"}[r.kind]; isPart {
-		words = []string{"eks", verb + "-" + noun, "--cluster-name", r.cluster.Name, "--" + noun + "-name", r.name}
+	noun := map[kind]string{addonKind: "addon", nodeGroupKind: "nodegroup", fargateKind: "fargate-profile"}[r.kind]
+	words := []string{verb + "-cluster", "--name", r.name}
+	if noun != "" {
+		words = []string{verb + "-" + noun, "--cluster-name", r.cluster.Name, "--" + noun + "-name", r.name}
 	}
-	return awscli.Command(r.cluster.Region, append(words, more...)...)
+	return awscli.Command(r.cluster.Region, "eks", append(words, more...)...)
 }
 
 // finding words an issue in EKS's own words, whatever its code.

@@ -56,7 +56,7 @@ func repairCluster(r *resource, i issue) incident.Fix {
 		if key == "" {
 			return nil
 		}
-		return []incident.Step{incident.Do(prose, awscli.Command(r.cluster.Region, "kms", verb, "--key-id", key))}
+		return []incident.Step{incident.Do(prose, awscli.Command(r.cluster.Region, "kms %s --key-id %s", verb, key))}
 	}
 	switch normalCode(i.code) {
 	case "kmskeydisabled":

@@ -44,7 +44,7 @@ var failedInsight = rule.Rule[outlook]{
 		f.Summary = strings.TrimSpace(f.Summary)
 		f.Fix.Summary = cmp.Or(aws.ToString(o.insight.Recommendation), "Read the insight in the EKS console, and follow it.")
 		f.Fix.Steps = []incident.Step{incident.Do("EKS refreshes insights once a day. To refresh them now:",
-			awscli.Command(o.cluster.Region, "eks", "start-insights-refresh", "--cluster-name", o.cluster.Name))}
+			awscli.Command(o.cluster.Region, "eks start-insights-refresh --cluster-name %s", o.cluster.Name))}
 		return rule.Found(f)
 	},
 }

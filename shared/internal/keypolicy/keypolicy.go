@@ -115,8 +115,8 @@ func ForVolumes(principal string) []policy.Statement {
 // Editable is the key's policy, to be amended. The region is used if the key is no ARN.
 func Editable(region, key string) amend.Policy {
 	return amend.Policy{
-		Get: command(region, key, "get-key-policy", "--policy-name", "default", "--query", "Policy", "--output", "text"),
-		Put: command(region, key, "put-key-policy", "--policy-name", "default", "--policy", amend.After),
+		Get: command(region, key, "get-key-policy", "--policy-name default --query Policy --output text"),
+		Put: command(region, key, "put-key-policy", "--policy-name default --policy", amend.After),
 	}
 }
 
@@ -129,11 +129,11 @@ func Admit(region, key string, statements ...policy.Statement) incident.Step {
 // GrantVolumes is the step that gives a service-linked role the use of another account's key.
 func GrantVolumes(region, key, role string) incident.Step {
 	return incident.Do("Ask the key's owner to let this account use the key and create grants. Then run this in this account.",
-		command(region, key, "create-grant", "--grantee-principal", role, "--operations", "Encrypt", "Decrypt",
-			"ReEncryptFrom", "ReEncryptTo", "GenerateDataKey", "GenerateDataKeyWithoutPlaintext", "DescribeKey", "CreateGrant"))
+		command(region, key, "create-grant", "--grantee-principal %s --operations Encrypt Decrypt ReEncryptFrom ReEncryptTo "+
+			"GenerateDataKey GenerateDataKeyWithoutPlaintext DescribeKey CreateGrant", role))
 }
 
-func command(region, key, operation string, arguments ...string) string {
+func command(region, key, operation, options string, values ...string) string {
 	parsed, _ := arn.Parse(key) // An id names no region.
-	return awscli.Command(cmp.Or(parsed.Region, region), append([]string{"kms", operation, "--key-id", key}, arguments...)...)
+	return awscli.Command(cmp.Or(parsed.Region, region), "kms "+operation+" --key-id %s "+options, append([]string{key}, values...)...)
 }

@@ -61,7 +61,7 @@ func readMountPolicy(ctx context.Context, r *account.Reader, id string, d *incid
 			"The usual other cause is an access point whose root directory does not exist.", id)
 		f.Fix = draft.Fix("Create the access point's root directory, or give the access point an owner and permissions to create it with.")
 		f.Do("See whether the access point has CreationInfo.",
-			awscli.Command(r.Region, "efs", "describe-access-points", "--file-system-id", id))
+			awscli.Command(r.Region, "efs describe-access-points --file-system-id %s", id))
 	case !slices.ContainsFunc(result.Allows, admitsAnyone):
 		f.Say("The policy of file system %s lets no anonymous client mount it. "+
 			"The mount needs the iam option, and a role that this policy or its own allows.", id)
