@@ -55,10 +55,14 @@ func trustBindings(ctx context.Context, r *account.Reader) (map[string][]binding
 		trust, _ := policy.Parse("", aws.ToString(role.AssumeRolePolicyDocument)) // One that cannot be read trusts no one.
 		for _, trusted := range cluster.TrustedIdentities(trust) {
 			for _, subject := range trusted.Subjects {
-				b := binding{role: aws.ToString(role.Arn), via: cluster.IRSA, issuer: trusted.Issuer}
-				var ok bool
-				if b.namespace, b.name, ok = meantAccount(subject); ok {
-					found[b.issuer] = append(found[b.issuer], b)
+				if namespace, name, ok := meantAccount(subject); ok {
+					found[trusted.Issuer] = append(found[trusted.Issuer], binding{
+						role:      aws.ToString(role.Arn),
+						namespace: namespace,
+						name:      name,
+						via:       cluster.IRSA,
+						issuer:    trusted.Issuer,
+					})
 				}
 			}
 		}

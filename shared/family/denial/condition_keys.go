@@ -23,12 +23,12 @@ func (r *request) callerKeys() policy.Context {
 	case who.hasPolicies():
 		keys = withKnown(keys, "aws:PrincipalAccount", who.Account).With("aws:username", strings.Fields(who.User())...)
 		keys = keys.With("aws:PrincipalIsAWSService", "false").With("aws:PrincipalServiceName")
-		if r.identity.id != "" && who.Session != "" {
-			keys = keys.With("aws:userid", r.identity.id+":"+who.Session)
+		if r.identity.RoleID != "" && who.Session != "" {
+			keys = keys.With("aws:userid", r.identity.RoleID+":"+who.Session)
 		}
 		// Pasted text does not give the role's path.
 		if r.identity.err == nil || !r.pasted() {
-			keys = keys.With("aws:PrincipalArn", r.identity.arn)
+			keys = keys.With("aws:PrincipalArn", r.identity.ARN)
 		}
 	}
 	if r.pasted() {

@@ -34,7 +34,7 @@ func diagnose(ctx context.Context, r *request) incident.Diagnosis {
 			f.Confidence = incident.Likely
 		}
 		f.Action = r.Action
-		f.Principal = cmp.Or(f.Principal, r.identity.arn)
+		f.Principal = cmp.Or(f.Principal, r.identity.ARN)
 		f.Resource = r.Resource
 	}
 	first := &d.Findings[0]
@@ -55,7 +55,8 @@ func diagnose(ctx context.Context, r *request) incident.Diagnosis {
 	return d
 }
 
-// findCause stops at the first, since one policy refuses a call.
+// findCause stops at the first, since one policy refuses a call. If the message names a type of policy, that decides,
+// and the account only adds detail. A control policy or a session policy is never guessed.
 func findCause(ctx context.Context, r *request, d *incident.Diagnosis) {
 	for _, cause := range causes {
 		if r.foreseen && (cause.Bites == "" || r.Action == "") {
@@ -86,7 +87,8 @@ func noteIfMended(ctx context.Context, r *request, f *incident.Finding) {
 	if !changed.IsZero() {
 		f.Summary = fmt.Sprintf("The call is allowed now. %s last changed at %s.", name, changed.UTC().Format(timeLayout))
 	}
-	f.Fix = draft.Fix("Change nothing: try the call again.", incident.Do("If it still fails, give the new error to clustertrail explain."))
+	f.Fix = draft.Fix("Change nothing: try the call again.",
+		incident.Do("If it still fails, give the new error to clustertrail explain."))
 }
 
 // incidentKey leaves out sessions, nodes, regions and resources. An issuer stands in for a cluster with no name.

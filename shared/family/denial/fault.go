@@ -40,7 +40,8 @@ var faultReasons = map[fault]string{
 	publicAccess:         "because of S3 Block Public Access",
 }
 
-var unknownIssuer = lazyre.New(`No OpenIDConnect provider found in (?:your )?account(?: for (?:https://)?([\w-]{1,63}\.[\w./-]{0,300}\w))?`)
+var unknownIssuer = lazyre.New(`No OpenIDConnect provider found in (?:your )?account` +
+	`(?: for (?:https://)?([\w-]{1,63}\.[\w./-]{0,300}\w))?`)
 
 // readFault tells the refusals that are not a policy's from each other.
 func (s *sample) readFault(refusal event.Denial) {

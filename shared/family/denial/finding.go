@@ -12,6 +12,7 @@ import (
 	"clustertrail/shared/account"
 	"clustertrail/shared/cluster"
 	"clustertrail/shared/incident"
+	"clustertrail/shared/internal/principal"
 	"clustertrail/shared/logtext"
 	"clustertrail/shared/policy"
 	"clustertrail/shared/rule"
@@ -59,10 +60,10 @@ func (f *finding) askIfIntended() {
 func (f *finding) citePolicies() {
 	switch id := f.r.identity; {
 	case id.err != nil:
-	case len(id.sources) == 0:
-		f.Cite("%s has no policies.", lastSegment(id.arn))
+	case len(id.Sources) == 0:
+		f.Cite("%s has no policies.", lastSegment(id.ARN))
 	default:
-		names := each(id.sources, func(source account.Policy) string { return labelOf(source) + labelled(" ", source.Version) })
+		names := each(id.Sources, func(source account.Policy) string { return principal.Label(source) + labelled(" ", source.Version) })
 		f.Cite("Policies read: %s.", logtext.List(names, 2*maxListed))
 	}
 }

@@ -100,15 +100,15 @@ func (f *finding) grant(ctx context.Context, statements ...policy.Statement) {
 		f.Do("Or add it as a new inline policy."+roleSharers(ctx, r), putInline(r.who, statements...))
 	}
 	if b := r.identity.Boundary; b != nil && policy.Evaluate(r.asked, *b).Allowed() == policy.No {
-		f.Do("The permissions boundary " + r.identity.boundary.ARN + " does not permit it either. Ask its owner to add it there.")
+		f.Do("The permissions boundary " + r.identity.BoundarySource.ARN + " does not permit it either. Ask its owner to add it there.")
 	}
 	if f.citeDeleted() && !r.crossesAccounts() {
-		f.Do("Or, if the deleted role was this one, put " + r.identity.arn + " in place of its id in " + r.guard.document.Name + ".")
+		f.Do("Or, if the deleted role was this one, put " + r.identity.ARN + " in place of its id in " + r.guard.document.Name + ".")
 	}
 	f.verify(statements[0])
 	if g := r.guard; r.crossesAccounts() && g.err == nil && g.Allows.Apply() == policy.No {
 		f.Do("The resource is in account " + g.owner + ", and " + g.document.Name +
-			" does not allow the caller either. Ask its owner to add " + r.identity.arn + ".")
+			" does not allow the caller either. Ask its owner to add " + r.identity.ARN + ".")
 	}
 	f.warnOfSecretKey(ctx)
 	f.askIfIntended()
@@ -172,5 +172,5 @@ func (f *finding) verify(statement policy.Statement) {
 
 func (r *request) simulation(options ...string) string {
 	const form = "iam simulate-principal-policy --policy-source-arn %s --action-names %s"
-	return awscli.Global(form, append([]string{r.identity.arn, r.Action}, options...)...)
+	return awscli.Global(form, append([]string{r.identity.ARN, r.Action}, options...)...)
 }

@@ -25,9 +25,9 @@ func (f *finding) grantElsewhere(statements []policy.Statement) bool {
 		f.Advise("Add %s to the permission set in IAM Identity Center, which owns this role.", r.Action)
 		f.Do("Add this statement to the permission set, then provision it again.", statementsJSON(statements))
 		f.askIfIntended()
-	case r.isNodesOwn() && platform.Of(who.from.Cluster) == platform.KOps:
+	case r.isNodesOwn() && platform.Of(who.from.Cluster).PoliciesFromSpec:
 		f.editKOpsSpec(statements)
-	case stock != "" && who.Role() != "" && !r.identity.has(lastSegment(stock)):
+	case stock != "" && who.Role() != "" && !r.identity.Has(lastSegment(stock)):
 		f.Advise("Attach the AWS managed policy %s to %s.", lastSegment(stock), who.name())
 		f.Do("Attach the policy.",
 			awscli.Global("iam attach-role-policy --role-name %s --policy-arn %s",
@@ -82,7 +82,7 @@ func (f *finding) editKOpsSpec(statements []policy.Statement) {
 
 // admitToKey is the fix that names the caller in a key's policy.
 func (f *finding) admitToKey() {
-	r, principal := f.r, cmp.Or(f.r.identity.arn, unknownResource)
+	r, principal := f.r, cmp.Or(f.r.identity.ARN, unknownResource)
 	statements := []policy.Statement{keypolicy.Use(principal, r.Action)}
 	// An encrypted volume needs several actions, and would otherwise fail on the next.
 	if startsWithAny(r.who.InvokedBy, "ec2.", "autoscaling.") || r.who.isLinkedRole() {

@@ -25,7 +25,7 @@ const (
 // editable picks the customer's managed policy that has most of a component's actions, if it has room for more.
 func (id identity) editable(c component.Component, added ...policy.Statement) (best account.Policy, found bool) {
 	most := 0
-	for i, source := range id.sources {
+	for i, source := range id.Sources {
 		size := len(strings.Join(strings.Fields(source.Document+statementsJSON(added)), ""))
 		if source.ARN == "" || isAWSManaged(source) || source.Group != "" || size >= maxPolicySize {
 			continue

@@ -122,7 +122,7 @@ func (r *request) allowed() policy.Truth {
 	case assumes(r.Action):
 		return id.AllowedBy(r.asked, g.document, g.owner)
 	default:
-		return id.AllowedWith(r.asked, g.document, cmp.Or(g.owner, cluster.AccountOf(id.arn)))
+		return id.AllowedWith(r.asked, g.document, cmp.Or(g.owner, cluster.AccountOf(id.ARN)))
 	}
 }
 

@@ -38,13 +38,15 @@ const (
 // Each part of the sentence is matched where the one before it ended, so that a resource's name cannot pose as a reason.
 var (
 	actionPart   = lazyre.New(`^:? \\?"?([A-Za-z0-9-]{1,64}:[A-Za-z0-9]{1,100})\\?"?`)
-	resourcePart = lazyre.New(`^ on (?:the specified resource|this resource|the resource associated with this ciphertext|resource\(s\)|` +
+	resourcePart = lazyre.New(`^ on (?:the specified resource|this resource|` +
+		`the resource associated with this ciphertext|resource\(s\)|` +
 		`resource:? (?:"([^"]*)"|((?:(?:role|user|group|policy|instance profile) )?` + unquotedName + `))|` +
 		`(arn:` + unquotedName + `))`)
 	implicitPart = lazyre.New(`^[.,]? because no ` + policyTypes + ` allows`)
 	explicitPart = lazyre.New(`^[.,]? with an explicit deny(?: in (?:an?|the) ` + policyTypes +
 		`(?: transitively through a service control policy)?(?:(?::|,? with policy ARN:) (arn:[\w:/+=,.@-]+))?)?`)
-	publicPart  = lazyre.New(`^[.,]? because public [\w ()]+? by the (BlockPublic(?:Acls|Policy)|IgnorePublicAcls|RestrictPublicBuckets)`)
+	publicPart = lazyre.New(`^[.,]? because public [\w ()]+? by the ` +
+		`(BlockPublic(?:Acls|Policy)|IgnorePublicAcls|RestrictPublicBuckets)`)
 	anyReason   = lazyre.New(` (?:because no|with an explicit deny)`)
 	encodedPart = lazyre.New(`Encoded authorization failure message: ([\w-]+)(\.\.\.|…)?`)
 )
@@ -129,7 +131,8 @@ func (s *sample) readReason(text string) (found bool) {
 }
 
 func spelledType(words string) string {
-	switch words = strings.ToLower(words); {
+	words = strings.ToLower(words)
+	switch {
 	case strings.HasPrefix(words, "session"):
 		return sessionPolicy
 	case strings.HasPrefix(words, "permission"):

@@ -116,7 +116,7 @@ func (x examination) probes(ctx context.Context, subject rule.Subject[attempts])
 	probers := x.probers(ctx, subject.State)
 	for _, key := range sorted.Keys(probers) {
 		if found := probed(probers[key].tried); len(found) > 0 {
-			report := probers[key].report(subject, found, x.identityOf(ctx, probers[key].caller).refs)
+			report := probers[key].report(subject, found, x.identityOf(ctx, probers[key].caller).Refs)
 			report.Part = cmp.Or(key, "none")
 			report.Key = subject.State.Caller.Principal + "|" + key
 			reports = append(reports, report)

@@ -142,7 +142,8 @@ func probed(tried []attempt) []*counted {
 type census map[string]int
 
 func (c census) add(name string, n int) {
-	if c[name] += n; c[name] == 0 {
+	c[name] += n
+	if c[name] == 0 {
 		delete(c, name)
 	}
 }

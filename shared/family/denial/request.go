@@ -91,7 +91,7 @@ func (r request) about(ctx context.Context, action, resource string) *request {
 	r.Resource = resource
 	r.asked = policy.Request{Action: action, Resource: r.resourceARN(ctx, resource), Principal: r.principal()}
 	if action == webIdentityAction {
-		r.asked.Resource = r.identity.arn
+		r.asked.Resource = r.identity.ARN
 	}
 	r.asked.Context = r.withCallKeys(ctx, r.callerKeys())
 	r.own = policy.Evaluate(r.asked, r.identity.Policies...)
@@ -107,10 +107,10 @@ func (r *request) principal() policy.Principal {
 	case !arn.IsARN(who.Principal):
 		return policy.Principal{Service: who.InvokedBy}
 	case who.Session == "":
-		return policy.Principal{ARN: r.identity.arn}
+		return policy.Principal{ARN: r.identity.ARN}
 	default:
 		session := r.arnIn("sts", "", who.Account, "assumed-role/"+who.Role()+"/"+who.Session)
-		return policy.Principal{ARN: r.identity.arn, Session: session}
+		return policy.Principal{ARN: r.identity.ARN, Session: session}
 	}
 }
 
@@ -202,14 +202,14 @@ func (r *request) secretARN(ctx context.Context, name string) string {
 
 // lastChange returns the caller's policy that was written last, as far as IAM and the recorded writes show.
 func (r *request) lastChange(ctx context.Context) (name string, at time.Time) {
-	for _, source := range append([]account.Policy{r.identity.boundary}, r.identity.sources...) {
+	for _, source := range append([]account.Policy{r.identity.BoundarySource}, r.identity.Sources...) {
 		if source.Updated.After(at) && !isAWSManaged(source) {
 			name, at = source.Name, source.Updated
 		}
 	}
 	var changes []incident.Change
 	if !r.pasted() {
-		changes, _ = r.env.Changes(ctx, r.env.Now, r.identity.refs...) // Without them, IAM's own dates still tell.
+		changes, _ = r.env.Changes(ctx, r.env.Now, r.identity.Refs...) // Without them, IAM's own dates still tell.
 	}
 	for _, change := range changes {
 		if change.Time.After(at) {

@@ -50,9 +50,11 @@ func checkDenied(ctx context.Context, r *request) (findings, error) {
 		f.Say("The role's trust policy admits this token. Something else refused it, or the policy has changed since.")
 	case trustUnseen(r):
 		f.Say("The usual cause is the trust policy of %s, which could not be read.", r.Resource)
-		f.Advise("Check that role %s trusts %s, and that the caller's own policies allow %s.", lastSegment(r.Resource), r.who.name(), r.Action)
+		f.Advise("Check that role %s trusts %s, and that the caller's own policies allow %s.",
+			lastSegment(r.Resource), r.who.name(), r.Action)
 	case r.identity.err == nil && r.crossesAccounts() && r.guard.Allows.Apply() != policy.Yes && !assumes(r.Action):
-		f.Say("The resource is in account %s, so its own policy must allow %s too. That is the usual cause.", r.resourceOwner(), r.Action)
+		f.Say("The resource is in account %s, so its own policy must allow %s too. That is the usual cause.",
+			r.resourceOwner(), r.Action)
 		f.citeUnmet(r.asked, r.guard.Allows)
 	case r.identity.err == nil:
 		f.Say("The caller's policies are not shown to refuse %s. "+
@@ -65,7 +67,8 @@ func checkDenied(ctx context.Context, r *request) (findings, error) {
 	case unreadPaste && serviceOf(r.Action) == "kms" && !takesNoResource(r.Action):
 		f.Say("%s was refused %s. AWS gave no reason. Usually the key's policy or the caller's policies lack the Allow.",
 			capital(r.who.name()), r.Action)
-		f.Advise("Check that the key's policy names the caller for %s, or names its account and a policy of the caller allows it.", r.Action)
+		f.Advise("Check that the key's policy names the caller for %s, "+
+			"or names its account and a policy of the caller allows it.", r.Action)
 		f.doFirst("Read the key's policy, in the key's account.",
 			keypolicy.Editable(r.who.region(), lo.Ternary(isKey(r.Resource), r.Resource, "KEY_ARN")).Get)
 	case unreadPaste:

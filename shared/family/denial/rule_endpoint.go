@@ -136,8 +136,8 @@ func admitToEndpoint(ctx context.Context, r *request, id string) (commands []str
 	statement := narrowest(ctx, r)
 	// Gateway endpoints take no principal but "*".
 	statement.Principal = policy.Principals{"AWS": {"*"}}
-	if cluster.AccountOf(r.identity.arn) != "" && r.Action != webIdentityAction {
-		statement.Condition = condition("ArnEquals", "aws:PrincipalArn", r.identity.arn)
+	if cluster.AccountOf(r.identity.ARN) != "" && r.Action != webIdentityAction {
+		statement.Condition = condition("ArnEquals", "aws:PrincipalArn", r.identity.ARN)
 	}
 	return amend.Policy{
 		Get: r.who.aws("ec2 describe-vpc-endpoints --vpc-endpoint-ids %s", id,

@@ -66,7 +66,7 @@ func checkExplicitDeny(_ context.Context, r *request) (findings, error) {
 	if matches := surest(r.own.Denies); identifier != "" {
 		f.Cite("The message names %s.", r.PolicyARN)
 	} else if denies == policy.Yes || len(matches) == 1 {
-		source := r.identity.sourceOf(matches[0])
+		source := r.identity.SourceOf(matches[0])
 		owner := cmp.Or(labelled(r.who.Account+" group ", source.Group), r.who.Principal)
 		culprit = matches[0].Policy
 		identifier = cmp.Or(source.ARN, owner+" "+source.Name)
@@ -119,7 +119,7 @@ func checkBoundary(ctx context.Context, r *request) (findings, error) {
 		r.Explicit && bound.Denies.Apply() == policy.No:
 		return nil, rule.ErrNotApplicable
 	}
-	boundaryARN := cmp.Or(r.PolicyARN, r.identity.boundary.ARN)
+	boundaryARN := cmp.Or(r.PolicyARN, r.identity.BoundarySource.ARN)
 	name, statement := "permissions boundary"+labelled(" ", lastSegment(boundaryARN)), narrowest(ctx, r)
 	f := r.finding(incident.Confirmed)
 	f.Say("The %s of %s does not permit %s.", name, r.who.name(), r.action())

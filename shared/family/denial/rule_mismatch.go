@@ -81,7 +81,7 @@ func checkCondition(ctx context.Context, r *request) (findings, error) {
 		f.Do("See whether the caller can be configured to give " + keyNames + " a value that is allowed.")
 	}
 	correct := "Or correct the condition in " + first.String() + ", which now reads:"
-	if isAWSManaged(r.identity.sourceOf(first)) {
+	if isAWSManaged(r.identity.SourceOf(first)) {
 		correct = "AWS manages " + first.Policy + ", so the only other way is a policy of your own with the condition that you want."
 	}
 	f.Do(correct, first.Statement.JSON())
@@ -136,9 +136,11 @@ func checkResource(ctx context.Context, r *request) (findings, error) {
 	f := r.finding(noAllowConfidence(r))
 	f.grant(ctx, statement)
 	if r.asked.Resource == "*" {
-		f.Say("%s is allowed by %s on certain resources, but this call is authorized on all of them (*).", r.Action, policyNames(allows))
+		f.Say("%s is allowed by %s on certain resources, but this call is authorized on all of them (*).",
+			r.Action, policyNames(allows))
 	} else {
-		f.Say("%s is allowed by %s, but not on %s.", r.Action, policyNames(allows), cmp.Or(r.Resource, "the resource that was asked for"))
+		f.Say("%s is allowed by %s, but not on %s.",
+			r.Action, policyNames(allows), cmp.Or(r.Resource, "the resource that was asked for"))
 		f.Advise("%s for that resource, or point the caller at one that is allowed.", strings.TrimSuffix(f.Fix.Summary, "."))
 	}
 	for _, m := range allows {

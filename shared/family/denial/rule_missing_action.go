@@ -109,7 +109,7 @@ func (f *finding) offerUndo(ctx context.Context) error {
 	if r.pasted() && !r.foreseen {
 		return nil
 	}
-	changes, err := r.env.Changes(ctx, cmp.Or(r.history.Seen.First, r.env.Now), r.identity.refs...)
+	changes, err := r.env.Changes(ctx, cmp.Or(r.history.Seen.First, r.env.Now), r.identity.Refs...)
 	for _, change := range changes {
 		name := lastSegment(change.Policy)
 		if kind, detached := strings.CutPrefix(change.Event, "Detach"); detached && policyAllows(ctx, r, change.Policy) {
@@ -138,7 +138,7 @@ func policyAllows(ctx context.Context, r *request, policyARN string) bool {
 // replacedVersion returns the version that a change displaced, if it allowed the action.
 // A new version is taken to follow the one before it; a rollback may have left any.
 func replacedVersion(ctx context.Context, r *request, change incident.Change) string {
-	if !strings.HasSuffix(change.Event, "PolicyVersion") || change.Policy == r.identity.boundary.ARN {
+	if !strings.HasSuffix(change.Event, "PolicyVersion") || change.Policy == r.identity.BoundarySource.ARN {
 		return ""
 	}
 	created := change.Event == "CreatePolicyVersion"

@@ -36,7 +36,9 @@ func checkNodeRoleFallback(ctx context.Context, r *request) (findings, error) {
 	switch {
 	case who.from.Via != cluster.NodeRole || r.isNodesOwn() || !r.mayLackAllow():
 		return nil, rule.ErrNotApplicable
-	case mayBeProxy && r.bare(), err != nil && !who.component.Known() && !sentenceShows, r.own.Allows.Apply() == policy.Maybe && r.bare():
+	case mayBeProxy && r.bare(),
+		err != nil && !who.component.Known() && !sentenceShows,
+		r.own.Allows.Apply() == policy.Maybe && r.bare():
 		return nil, err
 	}
 	f := r.finding(draft.ConfirmedIf(who.component.Known() && err == nil && who.from.Cluster != nil))
@@ -82,7 +84,8 @@ func noteNodeRole(r *request, f *incident.Finding) {
 	case f.Rule != resourcePolicyID || r.Explicit || r.Fault != "":
 		return
 	}
-	f.Summary += " The caller has an instance's role, so it is probably a pod that uses the node's role in place of its own" + proviso + "."
+	f.Summary += " The caller has an instance's role, " +
+		"so it is probably a pod that uses the node's role in place of its own" + proviso + "."
 	f.Fix.Summary = "If the caller is a pod, make it use a role of its own. Otherwise: " + uncapital(f.Fix.Summary)
 	f.Fix.Steps = slices.Insert(f.Fix.Steps, 0, incident.Do("Run this in the pod. If it shows the node's role, give the "+
 		"service account a role and restart the pod. What the node's role may do, every pod on the node may do.",

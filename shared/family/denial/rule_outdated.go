@@ -11,6 +11,7 @@ import (
 	"clustertrail/internal/draft"
 	"clustertrail/shared/account"
 	"clustertrail/shared/component"
+	"clustertrail/shared/internal/principal"
 	"clustertrail/shared/logtext"
 	"clustertrail/shared/policy"
 	"clustertrail/shared/rule"
@@ -124,7 +125,7 @@ func storedVersion(ctx context.Context, r *request, lacks []string) (target acco
 		return target, ""
 	}
 	needed := slices.Concat(lacks, r.who.component.Actions(r.who.from.Workload.Version))
-	others := lo.Reject(r.identity.Policies, func(d policy.Document, _ int) bool { return d.Name == labelOf(target) })
+	others := lo.Reject(r.identity.Policies, func(d policy.Document, _ int) bool { return d.Name == principal.Label(target) })
 	version, _ = lo.Find(spareVersions(ctx, r.home(), target.ARN), func(id string) bool {
 		return covers(needed, append(others, readVersion(ctx, r.home(), target.ARN, id))...)
 	})

@@ -26,7 +26,7 @@ func (f *finding) allowOwnTags(fitting policy.Matches) bool {
 			return policy.Evaluate(asked, only).Allowed() == policy.No
 		})
 		switch {
-		case !limited || !isAWSManaged(r.identity.sourceOf(m)) || len(r.Params.TagKeys) > 0 && len(others) == 0:
+		case !limited || !isAWSManaged(r.identity.SourceOf(m)) || len(r.Params.TagKeys) > 0 && len(others) == 0:
 			continue
 		case len(others) > 0:
 			f.Confidence = lo.Ternary(len(fitting) == 1, incident.Confirmed, incident.Likely)
@@ -38,7 +38,8 @@ func (f *finding) allowOwnTags(fitting policy.Matches) bool {
 		}
 		statement := without(m.Statement, limit.Key)
 		f.Advise("Let %s set your tags, or remove them from the NodeClass, StorageClass or Ingress.", r.who.name())
-		f.Do("If Terraform or CDK manages the policies, add this there. It is AWS's statement without the list of tags.", statement.JSON())
+		f.Do("If Terraform or CDK manages the policies, add this there. It is AWS's statement without the list of tags.",
+			statement.JSON())
 		f.Do("Or add it as a new inline policy.", putInline(r.who, statement))
 		return true
 	}

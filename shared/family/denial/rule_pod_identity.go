@@ -9,6 +9,7 @@ import (
 	"clustertrail/shared/account"
 	"clustertrail/shared/cluster"
 	"clustertrail/shared/incident"
+	"clustertrail/shared/internal/amend"
 	"clustertrail/shared/policy"
 	"clustertrail/shared/rule"
 )
@@ -20,11 +21,7 @@ const (
 	errNoCluster rule.Gap = "The cluster is not known, so its Pod Identity associations could not be read."
 )
 
-var podIdentityTrust = policy.Statement{
-	Effect:    policy.Allow,
-	Principal: policy.Principals{"Service": {podIdentityService}},
-	Action:    policy.List{assumeRoleAction, tagSessionAction},
-}
+var podIdentityTrust = amend.Trusting(podIdentityService, assumeRoleAction, tagSessionAction)
 
 // checkPodIdentityTrust is the trust check when EKS cannot assume an associated role. CloudTrail shows the node
 // as the caller and names no role, so each of the cluster's associations is tested.

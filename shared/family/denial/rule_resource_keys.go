@@ -93,7 +93,7 @@ func secretUnderManagedKey(r *request) *finding {
 	f.shareIfKnown(resourcePolicyID, secret)
 	f.Advise("Ask the secret's owner to encrypt it with a key of their own, and to let the caller use that key.")
 	f.Do("In the secret's account, pick or create a KMS key. Use its ARN for KEY_ARN below.")
-	f.Then(keypolicy.Admit(region, "KEY_ARN", keypolicy.Use(cmp.Or(r.identity.arn, unknownResource), "kms:Decrypt")))
+	f.Then(keypolicy.Admit(region, "KEY_ARN", keypolicy.Use(cmp.Or(r.identity.ARN, unknownResource), "kms:Decrypt")))
 	f.Do("Encrypt the secret with that key.",
 		awscli.Command(region, "secretsmanager update-secret --secret-id %s --kms-key-id KEY_ARN",
 			cmp.Or(secret, "SECRET_ARN")))
@@ -111,7 +111,7 @@ func unusableKey(r *request) *finding {
 	f.citeAllows(r.own)
 	f.Advise("Call KMS in the key's own region. If the caller does, ask the key's owner to allow it in the key policy.")
 	f.Do("Compare the region in the key's ARN with the caller's, such as its AWS_REGION.")
-	use := keypolicy.Use(cmp.Or(r.identity.arn, unknownResource), r.Action)
+	use := keypolicy.Use(cmp.Or(r.identity.ARN, unknownResource), r.Action)
 	f.Then(keypolicy.Admit(r.who.region(), cmp.Or(r.Resource, "KEY_ARN"), use))
 
 	keys := lo.FlatMap(r.own.Allows.AtLeast(policy.Maybe), func(m policy.Match, _ int) []string { return m.Statement.Resource })

@@ -117,7 +117,9 @@ func (f *finding) admitToResource(ctx context.Context) {
 }
 
 // exemptingKeys are the condition keys whose list can take in one more caller, the narrowest first.
-var exemptingKeys = []string{"aws:principalarn", "aws:userid", "aws:sourcevpce", "aws:sourcevpc", "aws:sourceip", "aws:principalaccount"}
+var exemptingKeys = []string{
+	"aws:principalarn", "aws:userid", "aws:sourcevpce", "aws:sourcevpc", "aws:sourceip", "aws:principalaccount",
+}
 
 // narrowDeny names the Deny if only one fits, and gives the fix for it.
 func (f *finding) narrowDeny() {
@@ -146,7 +148,7 @@ func (f *finding) addException(editable amend.Policy, deny policy.Match) bool {
 		})
 		if key == "aws:userid" && len(values) == 1 {
 			// Sessions change their names, so only a pattern can spare a role.
-			values, spares = []string{f.r.identity.id + ":*"}, spares && strings.Contains(c.Operator, "Like")
+			values, spares = []string{f.r.identity.RoleID + ":*"}, spares && strings.Contains(c.Operator, "Like")
 		}
 		if spares && len(values) == 1 {
 			f.Advise("Ask the resource's owner to add %s to the exceptions in %s.", values[0], deny)

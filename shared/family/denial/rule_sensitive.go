@@ -85,7 +85,8 @@ func investigate(who caller, seen origins, since time.Time) incident.Fix {
 	}
 	return draft.Fix("Do not grant anything. Find out who made the calls, and what else those sessions did.",
 		find,
-		incident.Do("See in CloudTrail what else the sessions did. Repeat it in each region that you use, and in us-east-1.", lookups...),
+		incident.Do("See in CloudTrail what else the sessions did. Repeat it in each region that you use, and in us-east-1.",
+			lookups...),
 		revoke(who))
 }
 

@@ -49,7 +49,8 @@ func findProvider(ctx context.Context, r *request) (string, error) {
 }
 
 func readAudiences(ctx context.Context, r *request) (provider string, accepted []string, err error) {
-	if provider, err = findProvider(ctx, r); provider == "" {
+	provider, err = findProvider(ctx, r)
+	if provider == "" {
 		return "", nil, cmp.Or(err, rule.ErrNotApplicable)
 	}
 	accepted, err = r.home().OIDCAudiences(ctx, provider)
@@ -89,7 +90,8 @@ func checkProvider(ctx context.Context, r *request) (findings, error) {
 	}
 	who, issuer := r.who, cmp.Or(r.who.Issuer, "ISSUER")
 	f := r.finding(incident.Confirmed)
-	f.Say("The role's account has no IAM OIDC provider for the issuer %s, so none of its tokens can assume a role.", cmp.Or(who.Issuer, "of the cluster"))
+	f.Say("The role's account has no IAM OIDC provider for the issuer %s, so none of its tokens can assume a role.",
+		cmp.Or(who.Issuer, "of the cluster"))
 	if provider != "" {
 		f.Cite("This account has %s now. It was made since, or the role is in another account.", provider)
 	} else if err == nil {

@@ -41,13 +41,15 @@ var autoModePolicies = []struct {
 }{{
 	name:    computePolicy,
 	purpose: "nodes",
-	parts:   []string{"ec2:RunInstances", "ec2:CreateFleet", "ec2:CreateLaunchTemplate", "iam:AddRoleToInstanceProfile", passRoleAction},
-	needs:   []string{"ec2:CreateFleet", "ec2:RunInstances", "ec2:CreateLaunchTemplate"},
+	parts: []string{"ec2:RunInstances", "ec2:CreateFleet", "ec2:CreateLaunchTemplate",
+		"iam:AddRoleToInstanceProfile", passRoleAction},
+	needs: []string{"ec2:CreateFleet", "ec2:RunInstances", "ec2:CreateLaunchTemplate"},
 }, {
 	name:    "AmazonEKSBlockStoragePolicy",
 	purpose: "volumes",
-	parts:   []string{"ec2:AttachVolume", "ec2:DetachVolume", "ec2:CreateVolume", "ec2:ModifyVolume", "ec2:CreateSnapshot", "SnapshotRestores"},
-	needs:   []string{"ec2:CreateVolume", "ec2:AttachVolume"},
+	parts: []string{"ec2:AttachVolume", "ec2:DetachVolume", "ec2:CreateVolume", "ec2:ModifyVolume",
+		"ec2:CreateSnapshot", "SnapshotRestores"},
+	needs: []string{"ec2:CreateVolume", "ec2:AttachVolume"},
 }, {
 	name:    "AmazonEKSLoadBalancingPolicy",
 	purpose: "load balancers",
@@ -76,7 +78,7 @@ func stockPolicyFor(r *request) string {
 		return "AmazonEKSVPCResourceController" // It serves Windows nodes, and security groups for pods.
 	case from.Via == cluster.NodeRole && row.KubeletPolicy != "" && r.Action == "ec2:DescribeInstances" && r.isNodesOwn():
 		return row.KubeletPolicy
-	case from.Via == cluster.ROSA && c.Lists(r.Action) && (row == platform.Hosted || c.CredentialsRequest == ""):
+	case from.Via == cluster.ROSA && c.Lists(r.Action) && (row.ManagedOperatorPolicies || c.CredentialsRequest == ""):
 		return labelled("service-role/", c.HostedPolicy)
 	case r.isNodesOwn() && (from.Cluster == nil || row.EKSAPI || serviceOf(r.Action) == "ecr"):
 		return nodePolicyFor(r.Action)
@@ -119,7 +121,7 @@ func (c caller) isControlPlaneNode() bool {
 // sharesNodeRole reports whether the component is meant to use the node's role.
 // kOps gives its add-ons the permissions of the control plane's instances, unless told to make roles.
 func (c caller) sharesNodeRole() bool {
-	return c.component.OnNodeRole || platform.Of(c.from.Cluster) == platform.KOps
+	return c.component.OnNodeRole || platform.Of(c.from.Cluster).PoliciesFromSpec
 }
 
 var nodeAgents = []string{

@@ -190,7 +190,7 @@ func (s surveyor) concernsPolicies(ctx context.Context, who caller) bool {
 		return false
 	}
 	id := s.identityOf(ctx, who)
-	return id.err != nil || s.scope.Concerns(id.refs...)
+	return id.err != nil || s.scope.Concerns(id.Refs...)
 }
 
 // inUse is false for a role that only its trust policy ties to the cluster, and that IAM shows to be left over.

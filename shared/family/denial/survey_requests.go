@@ -12,9 +12,10 @@ import (
 
 // trustRequest is the call with which a binding's pods get their credentials.
 func (s surveyor) trustRequest(ctx context.Context, who caller, b binding) *request {
-	r := &request{env: s.Env, who: who, foreseen: true, identity: identity{arn: b.role}}
+	r := &request{env: s.Env, who: who, foreseen: true}
 	r.Caller = who.Caller
-	r.identity.refs = []incident.Ref{incident.IAMRole(who.Account, b.role)}
+	r.identity.ARN = b.role
+	r.identity.Refs = []incident.Ref{incident.IAMRole(who.Account, b.role)}
 	if b.via == cluster.PodIdentity {
 		r.Fault = podIdentityUntrusted
 		r.bindings = []binding{b}

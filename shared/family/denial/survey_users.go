@@ -7,6 +7,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	ec2 "github.com/aws/aws-sdk-go-v2/service/ec2/types"
+	"github.com/samber/lo"
 
 	"clustertrail/internal/draft"
 	"clustertrail/shared/account"
@@ -35,7 +36,8 @@ func (s surveyor) mintedUsers(ctx context.Context) []incident.Report {
 		if !slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) }) {
 			continue
 		}
-		who, err := trace(ctx, s.Accounts, cluster.Caller{Account: cluster.AccountOf(userARN), Region: s.reader.Region, Principal: userARN})
+		seen := cluster.Caller{Account: cluster.AccountOf(userARN), Region: s.reader.Region, Principal: userARN}
+		who, err := trace(ctx, s.Accounts, seen)
 		in := who.from.Cluster
 		switch {
 		case in == nil:
@@ -61,9 +63,9 @@ func (s surveyor) mintingClusters(ctx context.Context) (prefixes []string) {
 		running := instance.State != nil && instance.State.Name == ec2.InstanceStateNameRunning
 		// OpenShift begins the name of each machine with the infrastructure id.
 		isMachine := id != "" && strings.HasPrefix(account.Tag(instance.Tags, "Name"), id+"-")
-		if prefix := id[:min(len(id), mintedPrefix)]; running && isMachine && !slices.Contains(inEKS, id) && !slices.Contains(prefixes, prefix) {
-			prefixes = append(prefixes, prefix)
+		if running && isMachine && !slices.Contains(inEKS, id) {
+			prefixes = append(prefixes, id[:min(len(id), mintedPrefix)])
 		}
 	}
-	return prefixes
+	return lo.Uniq(prefixes)
 }

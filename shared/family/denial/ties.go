@@ -16,7 +16,7 @@ func addTies(r *request, f *incident.Finding) {
 	ties, who := &f.Ties, r.who
 	elsewhere := []string{scpDeny.ID, rcpDeny.ID, endpointDeny.ID, resourcePolicyDeny.ID, providerMissing.ID}
 	if !slices.Contains(elsewhere, f.Rule) && r.Fault != podIdentityUntrusted {
-		ties.Blames = append(ties.Blames, r.identity.refs...)
+		ties.Blames = append(ties.Blames, r.identity.Refs...)
 	}
 	for _, resource := range r.resources() {
 		if !isKey(resource) || serviceOf(r.Action) != "kms" {

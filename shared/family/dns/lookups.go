@@ -1,12 +1,12 @@
 package dns
 
 import (
+	"clustertrail/shared/internal/vpcdns"
 	"cmp"
 	"context"
 	"errors"
 	"net/netip"
 	"slices"
-	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	ec2 "github.com/aws/aws-sdk-go-v2/service/ec2/types"
@@ -117,14 +117,14 @@ func originOf(ctx context.Context, c *clusterDNS, l lookup) origin {
 	vpcs, failure := c.Reader.VPCs(ctx)
 	own, others := split(vpcs, func(vpc ec2.Vpc) bool { return idOf(vpc) == c.VPC })
 	for _, group := range [][]ec2.Vpc{own, others} {
-		if found := filter(group, func(vpc ec2.Vpc) bool { return resolvesAt(vpc, address) }); len(found) > 0 {
+		if found := filter(group, func(vpc ec2.Vpc) bool { return vpcdns.ResolvesAt(vpc, address) }); len(found) > 0 {
 			return origin{vpcs: distinct(found, idOf)}
 		}
 	}
 	for _, vpc := range append(own, others...) {
-		servers, err := dhcpServers(ctx, c, vpc)
-		if slices.Contains(servers, l.Resolver) {
-			return origin{vpcs: []string{idOf(vpc)}, dhcpSet: aws.ToString(vpc.DhcpOptionsId)}
+		options, err := vpcdns.OptionsOf(ctx, c.Reader, vpc)
+		if slices.Contains(options.Servers, l.Resolver) {
+			return origin{vpcs: []string{idOf(vpc)}, dhcpSet: options.ID}
 		}
 		failure = errors.Join(failure, err)
 	}
@@ -132,28 +132,6 @@ func originOf(ctx context.Context, c *clusterDNS, l lookup) origin {
 }
 
 func idOf(vpc ec2.Vpc) string { return aws.ToString(vpc.VpcId) }
-
-// dhcpServers returns the DNS servers that a VPC hands out.
-func dhcpServers(ctx context.Context, c *clusterDNS, vpc ec2.Vpc) ([]string, error) {
-	set := aws.ToString(vpc.DhcpOptionsId)
-	if set == "" || set == "default" {
-		return nil, nil
-	}
-	options, err := c.Reader.DHCPOptions(ctx, set)
-	listed := strings.Join(options["domain-name-servers"], " ")
-	return strings.Fields(strings.ReplaceAll(listed, ",", " ")), err
-}
-
-// resolverOf is the address of a VPC's resolver: the first of its range, plus two.
-func resolverOf(cidr *string) netip.Addr {
-	prefix, _ := netip.ParsePrefix(aws.ToString(cidr)) // No range gives no address.
-	return prefix.Masked().Addr().Next().Next()
-}
-
-func resolvesAt(vpc ec2.Vpc, address netip.Addr) bool {
-	inBlock := func(block ec2.VpcCidrBlockAssociation) bool { return resolverOf(block.CidrBlock) == address }
-	return resolverOf(vpc.CidrBlock) == address || slices.ContainsFunc(vpc.CidrBlockAssociationSet, inBlock)
-}
 
 // askingVPCs returns the cluster's VPC, and any other at whose own resolver a lookup failed.
 func (c *clusterDNS) askingVPCs() []string {

@@ -38,7 +38,8 @@ type loss struct {
 func findLosses(ctx context.Context, c *clusterDNS) losses {
 	var found losses
 	found.deletions = filter(c.history.changes, func(r *recordChange) bool { return isLoss(ctx, c, r) })
-	if _, found.err = c.zones.Zones(); found.err != nil {
+	_, found.err = c.zones.Zones()
+	if found.err != nil {
 		return found
 	}
 	for _, deletion := range lo.UniqBy(found.deletions, (*recordChange).key) {

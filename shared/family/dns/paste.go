@@ -48,6 +48,7 @@ func read(paste rule.Paste) ([]rule.Observation[state], error) {
 	return []rule.Observation[state]{{Key: "paste", State: s}}, nil
 }
 
+// lookupsIn leaves out the lookups that the same log later shows succeeding.
 func lookupsIn(matches []known.Match) []lookup {
 	// These are positions in the log.
 	failedAt, answeredAt, reachedAt := map[lookup]int{}, map[string]int{}, map[string]int{}

@@ -48,7 +48,9 @@ func plannedLosses(ctx context.Context, c *clusterDNS, withZone bool) (faults []
 	var lost records
 	for _, r := range c.earlier.records {
 		_, zoneStays := c.zones.Zone(r.Zone.ID)
-		reported := slices.ContainsFunc(c.faults, func(f fault) bool { return f.zoneID == r.Zone.ID && slices.Contains(f.names, r.Name) })
+		reported := slices.ContainsFunc(c.faults, func(f fault) bool {
+			return f.zoneID == r.Zone.ID && slices.Contains(f.names, r.Name)
+		})
 		// To remove a record together with its target is a clean-up.
 		if zoneStays == withZone || reported || c.targets.isGone(r.Host()) || !c.earlier.reliesOn(ctx, r) {
 			continue

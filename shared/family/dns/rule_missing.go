@@ -11,6 +11,7 @@ import (
 	"clustertrail/shared/cluster"
 	"clustertrail/shared/dnsname"
 	"clustertrail/shared/incident"
+	"clustertrail/shared/internal/vpcdns"
 	"clustertrail/shared/logtext"
 	"clustertrail/shared/rule"
 )
@@ -35,7 +36,8 @@ var recordMissing = rule.Rule[*clusterDNS]{
 		missing := filter(absent, func(a absence) bool { return !a.hasOtherCause(c) })
 		apps, api := split(missing, func(a absence) bool { return a.isApps() && c.platform.OwnControlPlane })
 		var faults []fault
-		if api = filter(api, func(a absence) bool { return !c.clock.waitsFor(a.due) }); len(api) > 0 {
+		api = filter(api, func(a absence) bool { return !c.clock.waitsFor(a.due) })
+		if len(api) > 0 {
 			faults = append(faults, missingFault(c, api))
 		}
 		if len(apps) > 0 {
@@ -119,9 +121,9 @@ func appsServedElsewhere(ctx context.Context, c *clusterDNS) (_ bool, doubt stri
 		failure = errors.Join(failure, err)
 	}
 	vpc, vpcErr := c.Reader.VPC(ctx, c.VPC)
-	servers, dhcpErr := dhcpServers(ctx, c, vpc)
+	options, dhcpErr := vpcdns.OptionsOf(ctx, c.Reader, vpc)
 	switch {
-	case slices.ContainsFunc(servers, func(server string) bool { return server != "AmazonProvidedDNS" }):
+	case len(options.Own) > 0:
 		doubt = "The VPC has DNS servers of its own. If they serve " + apps + ", nothing is wrong."
 	case errors.Join(failure, vpcErr, dhcpErr) != nil:
 		doubt = "Other DNS servers may serve " + apps + ". That could not be checked."

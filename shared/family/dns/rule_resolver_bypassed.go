@@ -14,6 +14,7 @@ import (
 	"clustertrail/shared/account"
 	"clustertrail/shared/dnsname"
 	"clustertrail/shared/incident"
+	"clustertrail/shared/internal/vpcdns"
 	"clustertrail/shared/logtext"
 	"clustertrail/shared/rule"
 )
@@ -111,7 +112,7 @@ func askedOwnServer(ctx context.Context, c *clusterDNS, l failedLookup) fault {
 	zone, vpc := slices.Concat(l.inPrivate, l.inPublic)[0].Zone, l.vpcs[0]
 	resolver := "the VPC's resolver"
 	if described, err := c.Reader.VPC(ctx, vpc); err == nil {
-		resolver += ", " + resolverOf(described.CidrBlock).String()
+		resolver += ", " + vpcdns.Resolver(described.CidrBlock).String()
 	}
 	associated, _ := c.zones.isAssociated(ctx, zone, vpc)
 	f := fault{Finding: draft.New(draft.ConfirmedIf(associated), l.dhcpSet), vpcs: l.vpcs, zoneID: zone.ID}

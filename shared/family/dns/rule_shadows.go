@@ -47,7 +47,8 @@ var privateZoneShadows = rule.Rule[*clusterDNS]{
 				case isNewlyHidden(ctx, c, f):
 					f.doubt("If nothing in %s looks these names up, nothing is wrong.", vpc)
 				case unplaced:
-					f.doubt("%s Public DNS resolves the name. The log does not show that the lookup was made in %s.", asked.evidence(), vpc)
+					f.doubt("%s Public DNS resolves the name. The log does not show that the lookup was made in %s.",
+						asked.evidence(), vpc)
 				case len(c.standing) == 0 || c.standing[0] != privateZoneShadowsID:
 					failure = cmp.Or(failure, rule.ErrNotApplicable)
 					continue

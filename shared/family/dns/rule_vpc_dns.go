@@ -3,11 +3,9 @@ package dns
 import (
 	"context"
 
-	ec2 "github.com/aws/aws-sdk-go-v2/service/ec2/types"
-
-	"clustertrail/internal/awscli"
 	"clustertrail/internal/draft"
 	"clustertrail/shared/incident"
+	"clustertrail/shared/internal/vpcdns"
 	"clustertrail/shared/logtext"
 	"clustertrail/shared/rule"
 )
@@ -28,9 +26,9 @@ var vpcDNSDisabled = rule.Rule[*clusterDNS]{
 		views, err := c.privateViews(ctx)
 		var faults []fault
 		for _, view := range views {
-			off := filter(vpcAttributes, func(attribute vpcAttribute) bool {
-				on, err := c.Reader.VPCAttribute(ctx, view.vpc, ec2.VpcAttributeName(attribute.name))
-				return !on && err == nil
+			off := filter([]vpcdns.Attribute{vpcdns.Support, vpcdns.Hostnames}, func(attribute vpcdns.Attribute) bool {
+				isOff, _ := attribute.IsOff(ctx, c.Reader, view.vpc) // The runner lists a read that fails.
+				return isOff
 			})
 			if len(off) > 0 {
 				faults = append(faults, switchedOff(c, view, off))
@@ -40,24 +38,15 @@ var vpcDNSDisabled = rule.Rule[*clusterDNS]{
 	}),
 }
 
-type vpcAttribute struct{ name, flag string }
-
-// vpcAttributes are in the order in which they can be switched on, one a call.
-var vpcAttributes = []vpcAttribute{
-	{"enableDnsSupport", "--enable-dns-support"},
-	{"enableDnsHostnames", "--enable-dns-hostnames"},
-}
-
-func switchedOff(c *clusterDNS, view privateView, off []vpcAttribute) fault {
-	names := distinct(off, func(attribute vpcAttribute) string { return attribute.name })
+func switchedOff(c *clusterDNS, view privateView, off []vpcdns.Attribute) fault {
+	names := distinct(off, func(attribute vpcdns.Attribute) string { return string(attribute.Name) })
 	f := fault{Finding: draft.New(incident.Confirmed, view.vpc), vpcs: []string{view.vpc}, zoneID: view.zones[0].ID}
 	f.detail = withVerb(names, "is", "are") + " off in " + view.vpc
 	for _, attribute := range off {
-		f.Cite("%s of %s is false.", attribute.name, view.vpc)
-		f.Ties.Explains = append(f.Ties.Explains, incident.VPCAttribute(view.vpc, attribute.name))
-		f.Do("Switch "+attribute.name+" on:",
-			awscli.Command(c.region(), "ec2 modify-vpc-attribute --vpc-id %s %s %s",
-				view.vpc, attribute.flag, `{"Value":true}`))
+		name := string(attribute.Name)
+		f.Cite("%s of %s is false.", name, view.vpc)
+		f.Ties.Explains = append(f.Ties.Explains, incident.VPCAttribute(view.vpc, name))
+		f.Do("Switch "+name+" on:", attribute.TurnOn(c.region(), view.vpc))
 	}
 	for _, zone := range view.zones {
 		f.names = appendNew(f.names, c.records.in(zone).names()...)

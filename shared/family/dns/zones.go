@@ -117,7 +117,8 @@ func (t targets) isUnlisted(host string) bool {
 	return !listed && region != "" && region == t.site.Cluster.Region
 }
 
-// baseDomain is the domain above a name. A name such as example.com or example.co.uk has none that its owner could hold, and is its own.
+// baseDomain is the domain above a name. Nobody can own the one above example.com or example.co.uk,
+// so such a name is its own.
 func baseDomain(name string) string {
 	_, parent := dnsname.Split(name)
 	if suffix, isICANN := publicsuffix.PublicSuffix(parent); parent == suffix && (isICANN || !strings.Contains(parent, ".")) {

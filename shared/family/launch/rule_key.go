@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"path"
-	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	kms "github.com/aws/aws-sdk-go-v2/service/kms/types"
@@ -75,23 +74,25 @@ func (t *target) faultyKey(ctx context.Context, key volumeKey) finding {
 	return f
 }
 
+// wordKeyFailure also explains Client.InternalError, which does not mention KMS although that is its usual cause.
+// A faulty key confirms it. If every key is usable, it is only possible.
 func wordKeyFailure(ctx context.Context, t *target) finding {
 	keys := t.volumeKeys(ctx)
 	if key, found := lo.Find(keys, volumeKey.faulty); found {
 		return t.faultyKey(ctx, key)
 	}
-	f := draft.New(draft.ConfirmedIf(strings.Contains(t.failure.Message, "KMS")), "")
+	var role string
+	user := map[string]string{karpenter: "Karpenter's controller role", machineAPI: "the Machine API's role or user"}[t.writer]
+	if user == "" {
+		role = t.scalingRole()
+		user = path.Base(role)
+	}
+	f := keypolicy.DiedAtLaunch(t.failure.Message, user)
+	f.Principal = role
 	allUsable := lo.EveryBy(keys, func(key volumeKey) bool { return key.usable })
 	if len(keys) > 0 && allUsable && f.Confidence != incident.Confirmed {
 		f.Confidence = incident.Possible
 	}
-	user := map[string]string{karpenter: "Karpenter's controller role", machineAPI: "the Machine API's role or user"}[t.writer]
-	if user == "" {
-		f.Principal = t.scalingRole()
-		user = path.Base(f.Principal)
-	}
-	f.Say("The instance died at launch. This normally means that a volume's KMS key is disabled, or that %s may not use it.", user)
-	f.Advise("Enable the volume's key, and let %s use it and create grants.", user)
 	t.aboutTemplate(ctx, &f)
 	for _, key := range keys {
 		f.Evidence = append(f.Evidence, key.String())
@@ -128,7 +129,8 @@ func (t *target) volumeKeys(ctx context.Context) []volumeKey {
 func (t *target) checkKey(ctx context.Context, id string) volumeKey {
 	described, err := t.r.Key(ctx, id)
 	if account.NotFound(err) {
-		return volumeKey{name: id, note: "does not exist", repair: draft.Fix("Name a key that exists in a new version of the launch template.")}
+		repair := draft.Fix("Name a key that exists in a new version of the launch template.")
+		return volumeKey{name: id, note: "does not exist", repair: repair}
 	}
 	key := t.checkAccess(ctx, cmp.Or(aws.ToString(described.Arn), id), described)
 	state := described.KeyState
@@ -185,9 +187,7 @@ func (t *target) enable(key string, state kms.KeyState) incident.Step {
 
 // findKey says how to find a key that the template does not name.
 func (t *target) findKey(ctx context.Context) []incident.Step {
-	steps := []incident.Step{incident.Do("If the block device mappings name no key, "+
-		"it is the AMI's or the account's default. See the default.",
-		t.aws("ec2 get-ebs-default-kms-key-id"))}
+	steps := []incident.Step{keypolicy.FindDefault(t.region())}
 	if version, _ := t.Template(ctx, t.r); version.LaunchTemplateData.ImageId != nil {
 		steps = append(steps, incident.Do("Find the AMI's snapshots. describe-snapshots shows their keys.",
 			t.aws("ec2 describe-images --image-ids %s --query Images[].BlockDeviceMappings[].Ebs",

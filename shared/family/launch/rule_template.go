@@ -77,7 +77,8 @@ func checkTemplate(ctx context.Context, t *target) (findings, error) {
 		return f.Found()
 	}
 	if found && t.templateGone(ctx) {
-		return gone(cmp.Or(template.ID, template.Name), "It does not exist, or not at that version.", "what is launched", "EC2 does not list it.")
+		return gone(cmp.Or(template.ID, template.Name), "It does not exist, or not at that version.",
+			"what is launched", "EC2 does not list it.")
 	}
 	if id := t.goneSubnet(); found && id != "" {
 		return t.lostSubnet(id).Found()
@@ -91,7 +92,8 @@ func checkTemplate(ctx context.Context, t *target) (findings, error) {
 		return gone(next.ImageID, "Its AMI "+next.ImageID+" can no longer be launched.", "the AMI", why)
 	}
 	if why := t.whyImageIsUnfit(ctx, next.ImageID); why != "" {
-		return gone(next.ImageID, "Its AMI "+next.ImageID+" is for another architecture than its instance type.", "the AMI or the type", why)
+		return gone(next.ImageID, "Its AMI "+next.ImageID+" is for another architecture than its instance type.",
+			"the AMI or the type", why)
 	}
 	groups, err := t.r.SecurityGroups(ctx, "vpc-id", next.VPC)
 	for _, id := range next.SecurityGroups {

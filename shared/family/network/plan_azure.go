@@ -193,7 +193,9 @@ func (n azureNetwork) connection() *connection {
 }
 
 // serviceSubnets are the names that Azure keeps for its own appliances.
-var serviceSubnets = []string{"GatewaySubnet", "AzureFirewallSubnet", "AzureFirewallManagementSubnet", "AzureBastionSubnet", "RouteServerSubnet"}
+var serviceSubnets = []string{
+	"GatewaySubnet", "AzureFirewallSubnet", "AzureFirewallManagementSubnet", "AzureBastionSubnet", "RouteServerSubnet",
+}
 
 func (v azureVNet) isReserved() bool {
 	return slices.ContainsFunc(v.ranges(), func(cidr netip.Prefix) bool {

@@ -23,7 +23,8 @@ var (
 	// jsonStart finds the JSON after whatever a wrapper or a shell printed first.
 	jsonStart = lazyre.New(`(?m)^\s*\{\s*"`)
 	// terraformBlock opens a block of source, or a resource in the plan that Terraform prints for people.
-	terraformBlock = lazyre.New(`(?m)^[ \t]*(?:[-+~/]+ )?(?:(?:resource|data|module|provider|variable)(?:[ \t]+["“][\w-]+["”]){1,2}|terraform)[ \t]*\{`)
+	terraformBlock = lazyre.New(`(?m)^[ \t]*(?:[-+~/]+ )?` +
+		`(?:(?:resource|data|module|provider|variable)(?:[ \t]+["“][\w-]+["”]){1,2}|terraform)[ \t]*\{`)
 	// terraformError marks output that quotes source only to say where something failed.
 	terraformError = lazyre.New(`(?m)^[^#/"\n=]*\b(?:Error|error\(s\) occurred):|on \S+\.tf line \d+`)
 )
@@ -78,7 +79,8 @@ func layoutsIn(text, planOfText string) ([]*layout, error) {
 
 func hasTerraformBlock(text string) bool {
 	for line := range strings.Lines(text) {
-		if opening, _, opens := strings.Cut(line, "{"); opens && len(opening) < maxBlockHeader && terraformBlock.MatchString(opening+"{") {
+		opening, _, opens := strings.Cut(line, "{")
+		if opens && len(opening) < maxBlockHeader && terraformBlock.MatchString(opening+"{") {
 			return true
 		}
 	}

@@ -175,7 +175,7 @@ func (c *clusterLayout) readOwnRanges(ctx context.Context, reader *account.Reade
 	switch row := platform.Of(&c.Cluster); {
 	case row.EKSAPI:
 		return nil
-	case row.Kind != incident.OpenShift:
+	case !row.NetworkConfig:
 		return rule.Gap("Could not check the pod and service ranges of " + c.Cluster.Name + ": no AWS API shows them.")
 	}
 	network, err := reader.OpenShiftNetwork(ctx, c.Cluster.Name)

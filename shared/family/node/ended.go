@@ -12,6 +12,7 @@ import (
 
 	"clustertrail/internal/draft"
 	"clustertrail/shared/incident"
+	"clustertrail/shared/internal/keypolicy"
 	"clustertrail/shared/logtext"
 	"clustertrail/shared/rule"
 )
@@ -60,14 +61,10 @@ func (c *clusterView) diedAtLaunch(m *member) {
 	if t.Tags["karpenter.sh/nodepool"] != "" && t.Platform.OwnBoot {
 		launcher = "Karpenter's controller role"
 	}
-	f := draft.New(draft.ConfirmedIf(strings.Contains(t.StateReason, "KMS")), "")
+	f := keypolicy.DiedAtLaunch(t.StateReason, launcher)
 	f.Rule = "launch.kms-key"
-	f.Say("The instance died at launch. This normally means that a volume's KMS key is disabled, or that %s may not use it.",
-		launcher)
 	f.Cite("EC2 terminated %s with the reason %s.", t.Instance, t.StateReason)
-	f.Advise("Enable the volume's key, and let %s use it and create grants.", launcher)
-	f.Do("If the block device mappings name no key, it is the AMI's or the account's default. See the default.",
-		t.aws("ec2 get-ebs-default-kms-key-id"))
+	f.Then(keypolicy.FindDefault(c.cluster.Region))
 
 	m.fail(incident.Diagnosis{Findings: []finding{f.Finding}})
 	m.report.Title = "Nodes of " + cmp.Or(m.report.Group, c.cluster.Name) + " do not launch"

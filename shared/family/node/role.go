@@ -3,10 +3,8 @@ package node
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"path"
-	"slices"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -14,10 +12,7 @@ import (
 	iam "github.com/aws/aws-sdk-go-v2/service/iam/types"
 	"github.com/samber/lo"
 
-	"clustertrail/internal/draft"
 	"clustertrail/shared/account"
-	"clustertrail/shared/incident"
-	"clustertrail/shared/policy"
 	"clustertrail/shared/rule"
 )
 
@@ -55,34 +50,4 @@ func (t *target) role(ctx context.Context) (_ nodeRole, err error) {
 	}
 	trust := aws.ToString(role.AssumeRolePolicyDocument)
 	return nodeRole{aws.ToString(role.RoleName), aws.ToString(role.Arn), trust, aws.ToTime(role.CreateDate)}, err
-}
-
-// identityOf returns a role's policies and boundary, and names the managed ones among them.
-func (t *target) identityOf(ctx context.Context, name string) (identity policy.Identity, managed []incident.Ref, _ error) {
-	policies, err := t.r.RolePolicies(ctx, name)
-	role, roleErr := t.r.Role(ctx, name)
-	err = errors.Join(err, roleErr)
-	if err == nil && role.PermissionsBoundary != nil {
-		var boundary account.Policy
-		boundary, err = t.r.ManagedPolicy(ctx, aws.ToString(role.PermissionsBoundary.PermissionsBoundaryArn))
-		policies = slices.Concat(policies, []account.Policy{boundary})
-	}
-	if err != nil {
-		return identity, nil, err
-	}
-	for n, p := range policies {
-		document, err := policy.Parse(p.Name, p.Document)
-		switch {
-		case err != nil:
-			return identity, nil, draft.Gap("Could not understand policy %s of %s.", p.Name, name)
-		case role.PermissionsBoundary != nil && n == len(policies)-1:
-			identity.Boundary = &document
-		default:
-			identity.Policies = append(identity.Policies, document)
-		}
-		if p.ARN != "" {
-			managed = append(managed, incident.IAMPolicy(p.ARN))
-		}
-	}
-	return identity, managed, nil
 }

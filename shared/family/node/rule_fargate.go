@@ -39,12 +39,9 @@ func checkFargateSource(ctx context.Context, t *target, role nodeRole) ([]findin
 	}
 	stem, _, _ := strings.Cut(source, "/")
 	f.Advise("Let Fargate assume the role for this cluster's profiles.")
-	f.Do("Add it to the role's trust policy.", amend.TrustOf(role.name).Adding(policy.Statement{
-		Effect:    policy.Allow,
-		Principal: policy.Principals{"Service": {fargateService}},
-		Action:    policy.List{"sts:AssumeRole"},
-		Condition: map[string]map[string]policy.List{"ArnLike": {sourceKey: {stem + "/" + t.cluster.Name + "/*"}}},
-	})...)
+	statement := amend.Trusting(fargateService, "sts:AssumeRole")
+	statement.Condition = map[string]map[string]policy.List{"ArnLike": {sourceKey: {stem + "/" + t.cluster.Name + "/*"}}}
+	f.Do("Add it to the role's trust policy.", amend.TrustOf(role.name).Adding(statement)...)
 	f.Blame(t.roleRef(role.name))
 	return f.Found()
 }

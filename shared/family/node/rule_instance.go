@@ -134,14 +134,9 @@ func (t *target) fargateNotTrusted(role string) draft.Finding {
 }
 
 func (t *target) notTrusted(role, service string) draft.Finding {
-	statement := policy.Statement{
-		Effect:    policy.Allow,
-		Principal: policy.Principals{"Service": {service}},
-		Action:    policy.List{"sts:AssumeRole"},
-	}
 	f := draft.New(incident.Confirmed, role)
 	f.Advise("Let %s assume the role.", service)
-	f.Do("Add it to the role's trust policy.", amend.TrustOf(role).Adding(statement)...)
+	f.Do("Add it to the role's trust policy.", amend.TrustOf(role).Adding(amend.Trusting(service, "sts:AssumeRole"))...)
 	f.Blame(t.roleRef(role))
 	return f
 }

@@ -14,6 +14,7 @@ import (
 	"clustertrail/internal/draft"
 	"clustertrail/shared/account"
 	"clustertrail/shared/incident"
+	"clustertrail/shared/internal/principal"
 	"clustertrail/shared/policy"
 	"clustertrail/shared/rule"
 )
@@ -62,7 +63,7 @@ func checkPolicies(ctx context.Context, t *target) ([]finding, error) {
 	if err != nil {
 		return nil, err
 	}
-	identity, managed, err := t.identityOf(ctx, role.name)
+	identity, err := principal.OfRole(ctx, t.r, t.r.Account, role.name)
 	if err != nil {
 		return nil, err
 	}
@@ -103,7 +104,7 @@ func checkPolicies(ctx context.Context, t *target) ([]finding, error) {
 	f.Principal = role.arn
 	f.Say("Node role %s is not allowed %s.", role.name, draft.All(lacking))
 	f.Advise("Allow those actions for %s.", role.name)
-	f.Blame(append(managed, t.roleRef(role.name))...)
+	f.Blame(identity.Refs...)
 	f.Share(policyMissingID, role.arn)
 	return f.Found()
 }

@@ -12,6 +12,7 @@ import (
 	"clustertrail/shared/incident"
 	"clustertrail/shared/internal/nodespec"
 	"clustertrail/shared/internal/platform"
+	"clustertrail/shared/internal/principal"
 	"clustertrail/shared/internal/routes"
 	"clustertrail/shared/rule"
 )
@@ -262,6 +263,6 @@ func (t *target) roleWritten(ctx context.Context) bool {
 	if written || !t.scope.ConcernsKind(anyPolicy) {
 		return written
 	}
-	_, policies, err := t.identityOf(ctx, role.name)
-	return err != nil || t.scope.Concerns(policies...)
+	identity, err := principal.OfRole(ctx, t.r, t.r.Account, role.name)
+	return err != nil || t.scope.Concerns(identity.Refs...)
 }

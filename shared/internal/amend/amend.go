@@ -37,6 +37,11 @@ func TrustOf(role string) Policy {
 	}
 }
 
+// Trusting is the statement of a trust policy that allows the actions to an AWS service.
+func Trusting(service string, actions ...string) policy.Statement {
+	return policy.Statement{Effect: policy.Allow, Principal: policy.Principals{"Service": {service}}, Action: actions}
+}
+
 // Adding returns the lines that append statements to whatever the policy holds when they are run.
 func (p Policy) Adding(statements ...policy.Statement) []string {
 	return p.edit("--argjson", "add", list(statements), ".Statement = ([.Statement, $add] | flatten)")

@@ -11,6 +11,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/kms/types"
 
 	"clustertrail/internal/awscli"
+	"clustertrail/internal/draft"
 	"clustertrail/shared/account"
 	"clustertrail/shared/incident"
 	"clustertrail/shared/internal/amend"
@@ -131,6 +132,21 @@ func GrantVolumes(region, key, role string) incident.Step {
 	return incident.Do("Ask the key's owner to let this account use the key and create grants. Then run this in this account.",
 		command(region, key, "create-grant", "--grantee-principal %s --operations Encrypt Decrypt ReEncryptFrom ReEncryptTo "+
 			"GenerateDataKey GenerateDataKeyWithoutPlaintext DescribeKey CreateGrant", role))
+}
+
+// DiedAtLaunch starts the finding for an instance that EC2 ended as it does when it cannot use a volume's key.
+// The user is who launched it.
+func DiedAtLaunch(reason, user string) draft.Finding {
+	f := draft.New(draft.ConfirmedIf(strings.Contains(reason, "KMS")), "")
+	f.Say("The instance died at launch. This normally means that a volume's KMS key is disabled, or that %s may not use it.", user)
+	f.Advise("Enable the volume's key, and let %s use it and create grants.", user)
+	return f
+}
+
+// FindDefault is the step for a volume whose key is not known.
+func FindDefault(region string) incident.Step {
+	return incident.Do("If the block device mappings name no key, it is the AMI's or the account's default. See the default.",
+		awscli.Command(region, "ec2 get-ebs-default-kms-key-id"))
 }
 
 func command(region, key, operation, options string, values ...string) string {

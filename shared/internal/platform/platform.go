@@ -43,6 +43,12 @@ type Cluster struct {
 	SharedRoles bool
 	// ControlPlaneRole starts the name of the role of the control plane's instances, which run no application.
 	ControlPlaneRole string
+	// PoliciesFromSpec means that kOps writes the instances' policies from its spec, and that add-ons use those roles.
+	PoliciesFromSpec bool
+	// ManagedOperatorPolicies means that every operator's role has an AWS managed policy.
+	ManagedOperatorPolicies bool
+	// NetworkConfig means that the pod and service ranges are in OpenShift's network.config, and have its defaults.
+	NetworkConfig bool
 }
 
 // Nodes is what a platform's nodes have.

@@ -110,6 +110,7 @@ var OpenShift = &Platform{
 		Domain:          true,
 		Records:         []string{"api", "api-int", "*.apps"},
 		NodeNames:       []string{"api-int"},
+		NetworkConfig:   true,
 	},
 	Nodes: Nodes{
 		Instances:      true,
@@ -129,10 +130,12 @@ var Hosted = &Platform{
 	Kind: incident.OpenShift,
 	CLI:  "oc",
 	Cluster: Cluster{
-		Domain:      true,
-		Records:     []string{"api", "*.apps"},
-		NodeNames:   []string{"api", "ignition-server.apps"},
-		PrivateLink: true,
+		Domain:                  true,
+		Records:                 []string{"api", "*.apps"},
+		NodeNames:               []string{"api", "ignition-server.apps"},
+		PrivateLink:             true,
+		ManagedOperatorPolicies: true,
+		NetworkConfig:           true,
 	},
 	Nodes: Nodes{
 		Instances:      true,
@@ -157,6 +160,7 @@ var KOps = &Platform{
 		NodeNames:        []string{"api.internal", "kops-controller.internal"},
 		Placeholder:      "203.0.113.123",
 		ControlPlaneRole: "masters.",
+		PoliciesFromSpec: true,
 	},
 	Nodes: Nodes{
 		Instances:     true,
