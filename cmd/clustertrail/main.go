@@ -82,7 +82,8 @@ func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "clustertrail",
 		Short: "Find the AWS cause of a Kubernetes cluster's trouble",
-		Long: `clustertrail ties AWS events to an EKS, OpenShift or kubeadm cluster, finds the root cause, and gives the evidence and the fix.
+		Long: `clustertrail ties AWS events to an EKS, OpenShift, kOps or kubeadm cluster, finds the root cause,
+and gives the evidence and the fix.
 
 Exit codes: 0 all input was read, whatever was found; 1 some was not, or the command failed; 2 wrong usage; 3 --fail-on was reached.`,
 		Example: `  clustertrail demo

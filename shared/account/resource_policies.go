@@ -136,14 +136,6 @@ func (r *Reader) tablePolicy(ctx context.Context, table arn.ARN, _ string) (*str
 	return out.Policy, err
 }
 
-// RegistryPolicy returns the policy of the reader's ECR registry. Its Document is empty if there is none.
-func (r *Reader) RegistryPolicy(ctx context.Context) (Policy, error) {
-	return ask(r, about("the policy of the ECR registry"), func() (Policy, error) {
-		out, err := call(ctx, r, getRegistryPolicy, &ecr.GetRegistryPolicyInput{})
-		return Policy{Name: aws.ToString(out.RegistryId), Document: aws.ToString(out.PolicyText)}, err
-	})
-}
-
 // Secret is what is known about a secret, which never includes its value.
 type Secret struct {
 	ARN, Name string

@@ -80,14 +80,6 @@ var (
 			})
 		}),
 	})
-	getRegistryPolicy = reads.Call((*ecr.Client).GetRegistryPolicy, reads.Spec{
-		Permission: "ecr:GetRegistryPolicy",
-		Why:        "The policy of the registry that refused a pull or a push.",
-		Switch:     reads.ResourcePolicies,
-		File:       "ecr.get-registry-policy",
-		None:       "RegistryPolicyNotFoundException",
-		Collect:    reads.Once(&ecr.GetRegistryPolicyInput{}),
-	})
 	describeFileSystemPolicy = reads.Call((*efs.Client).DescribeFileSystemPolicy, reads.Spec{
 		Permission: "elasticfilesystem:DescribeFileSystemPolicy",
 		Why:        "The policy of the file system that refused a mount.",
