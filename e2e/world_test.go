@@ -2,6 +2,10 @@
 
 // Package e2e deploys the real templates to moto and runs the real Lambda binaries against them, all on loopback.
 // Run it with "make e2e", which installs the tools.
+//
+// The hub is in us-west-2 and the umask is 027, since defaults would hide faults. Events carry past times, so that
+// their waits are over. moto gives a forwarded event the hub's account and region, so events from other accounts are
+// tested with CloudTrail records, which name their own.
 package e2e
 
 import (

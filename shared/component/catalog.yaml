@@ -1,4 +1,8 @@
-# What each controller asks of IAM, release by release. docs/denials.md says how to update it.
+# What each controller asks of IAM, release by release. docs/denials.md describes the fields.
+# To add a release, compare the actions of two reference policies, and append the difference:
+#
+#   actions() { jq -r '[.Statement[] | select(.Effect == "Allow") | .Action] | flatten | unique[]' "$1"; }
+#   diff <(actions old.json) <(actions new.json)
 
 - id: aws-load-balancer-controller
   name: AWS Load Balancer Controller

@@ -69,7 +69,7 @@ func (b *budget) spend(want spending, limit int, severity incident.Severity) boo
 	return true
 }
 
-// allows keeps a share of the budget from any one caller or rule, so that a storm leaves room for other news.
+// allows gives one caller at most half of the budget and one rule three quarters, so that a storm leaves room for other incidents.
 // Warnings count only against other warnings: they never take an incident's place.
 func (b *budget) allows(want spending, limit int) bool {
 	total, byRule, byPrincipal := 0, 0, 0
@@ -143,7 +143,7 @@ func (s *sending) withinBudget(ctx context.Context, channel string) (allowed boo
 	held := s.sent.doc.Held
 	listed := !held.IsZero() && !s.rec.Latest(urgent...).At.After(held)
 	if listed {
-		// It gets another chance, behind newer ones, if it is still going on an hour later.
+		// It gets another chance if it is still going on an hour later. It may use only half of the budget, so newer ones go first.
 		if over {
 			return false, nil
 		}

@@ -15,6 +15,9 @@ const PagerDuty = "pagerduty"
 
 // Pager is a destination beside Slack. It keeps one alert for each key, so a page may be sent twice.
 // The engine decides what to send and when to try again.
+//
+// To add one, write a package like internal/pagerduty. Then add its key to a route in package config,
+// its name in route.go, and a line to functions/notify.
 type Pager interface {
 	// Page makes one request. An error that wraps ErrPageRefused is not tried again; any other is.
 	Page(context.Context, Page) error

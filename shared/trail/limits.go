@@ -7,7 +7,8 @@ import (
 	"io"
 )
 
-// docs/input.md sets these limits beside the sizes of real input.
+// These stop a damaged or crafted file, and are far above real input: CloudTrail sends at most 256 KB in a record,
+// and its logs inflate about 10 times.
 const (
 	maxRecord = 4 << 20
 	maxRow    = 2 << 20
